@@ -201,10 +201,9 @@ static bool isCopyable(const DeclStmt &Written) {
 
 Lines localsNamedIn(Editor &Edits, const KernelSource &Source,
                     const std::string &Code) {
-  MacroWords Macros(Edits, Source);
   WordSet Wanted;
   auto Want = [&](const std::string &Text) {
-    Wanted.merge(Macros.wordsIn(Text));
+    Wanted.merge(Source.macros().wordsIn(Text));
   };
   Want(Code);
   const ParsedUnit &Parsed = *Source.worst().Parsed;

@@ -16,7 +16,7 @@ using namespace clang;
 static std::vector<std::pair<Span, WordSet>>
 macrosNaming(Editor &Files, const KernelSource &Source,
              const std::string &Name) {
-  MacroWords Macros(Files, Source);
+  const MacroWords &Macros = Source.macros();
   Span Body = kernelBody(Files, Source);
   std::vector<std::pair<Span, WordSet>> Found;
   for (size_t Index = Body.File->tokenAt(Body.Begin);
@@ -117,26 +117,14 @@ std::map<Location, Compiled> compiledCode(Editor &Files,
   return Found;
 }
 
-/// The array's name, its pointers', and those of macros that hold any of these.
-std::set<std::string> namesFor(const WrittenArray &Array,
-                               const SourceFile &File) {
+/// The array's name, and its pointers'.
+std::set<std::string> namesFor(const WrittenArray &Array) {
   std::set<std::string> Names = {Array.Name};
   for (const auto &[In, Variable] : Array.Uses)
     for (const Point &At : In->traces()[0].Points)
       for (const auto &[Local, Value] : At.Locals)
         if (Value.Targets.contains({Variable}))
           Names.insert(Local->getNameAsString());
-  std::string Macro;
-  for (size_t Index = 0; Index + 2 < File.Tokens.size(); ++Index) {
-    const Token &Next = File.Tokens[Index];
-    if (Next.StartsDirective)
-      Macro = File.Tokens[Index + 1].Text == "define"
-                  ? File.Tokens[Index + 2].Text
-                  : "";
-    if (Next.InDirective && !Macro.empty() &&
-        Names.contains(std::string(Next.Text)))
-      Names.insert(Macro);
-  }
   return Names;
 }
 
@@ -165,6 +153,7 @@ std::vector<std::pair<size_t, size_t>> conditionalParts(const Span &Body) {
 /// Empty unless another configuration may change what the trace shows.
 std::optional<Location> conditionalCode(const Compiled &Code,
                                         const std::set<std::string> &Names,
+                                        const MacroWords &Macros,
                                         const WrittenArray &Array) {
   const SourceFile &File = *Code.Body.File;
   std::optional<Location> Found;
@@ -180,7 +169,10 @@ std::optional<Location> conditionalCode(const Compiled &Code,
       const Token &Next = File.Tokens[Index];
       if (!Next.IsWord || Next.InDirective)
         continue;
-      if (!IsBuilt && Names.contains(std::string(Next.Text)))
+      if (!IsBuilt &&
+          llvm::any_of(Macros.wordsIn(Next.Text), [&](const std::string &Word) {
+            return Names.contains(Word);
+          }))
         throw Refusal{File.locate(Next.Offset),
                       "code that this build leaves out uses " +
                           named(Array.Name)};
@@ -201,8 +193,8 @@ std::string unbuiltDoubt(Editor &Files, const KernelSource &Source,
   for (const auto &[Where, Code] : compiledCode(Files, Source)) {
     bool IsKernel = Where == File.locate(Body.Begin);
     if (std::optional<Location> Other = conditionalCode(
-            Code, IsKernel ? namesFor(Array, File) : std::set<std::string>(),
-            Array))
+            Code, IsKernel ? namesFor(Array) : std::set<std::string>(),
+            Source.macros(), Array))
       Doubt = "the proof is for this build alone: line " +
               std::to_string(Other->Line) + " is under an #if";
     // As in a type, or in an argument that a macro drops.

@@ -3,6 +3,7 @@
 #include "transforms/frontend/ParsedUnit.h"
 #include "transforms/frontend/Reach.h"
 #include "transforms/rewrites/Candidate.h"
+#include "transforms/rewrites/MacroWords.h"
 
 #include <algorithm>
 
@@ -69,7 +70,7 @@ void KernelSource::addInstances(const Kernel &Entry, const Capability &Limits) {
           Function->doesThisDeclarationHaveABody() &&
           Tree->locate(writtenDefinition(*Function).getLocation()) == Where &&
           mangledName(*Function) == Entry.Mangled)
-        Instances.push_back({&Entry, &Limits, Index, Tree.get(), Function,
+        Instances.push_back({this, &Entry, &Limits, Index, Tree.get(), Function,
                              reachOf(*Function).Arrays});
     });
   }
@@ -103,6 +104,16 @@ KernelSource::KernelSource(const Analysis &Project, Location Place,
 }
 
 KernelSource::~KernelSource() = default;
+
+const MacroWords &KernelSource::macros() const {
+  if (!Macros) {
+    std::set<size_t> Units;
+    for (const Instance &Each : Instances)
+      Units.insert(Each.Unit);
+    Macros = std::make_unique<MacroWords>(Project, Units);
+  }
+  return *Macros;
+}
 
 const ParsedUnit &KernelSource::hostView(size_t Unit) const {
   std::shared_ptr<ParsedUnit> &Tree = HostViews[Unit];

@@ -10,10 +10,13 @@
 
 namespace smfit {
 
+class KernelSource;
+class MacroWords;
 struct WrittenArray;
 
 /// One instantiation, in one translation unit, for one target.
 struct Instance {
+  const KernelSource *Source = nullptr;
   const Kernel *Model = nullptr;
   const Capability *Limits = nullptr;
   size_t Unit = 0;
@@ -70,6 +73,8 @@ public:
   /// In the order of their declarations.
   const std::vector<WrittenArray> &arrays() const { return Arrays; }
 
+  /// Those of the units that hold it; read at the first call.
+  const MacroWords &macros() const;
   /// The host compiler's view of a unit; parsed at the first call.
   const ParsedUnit &hostView(size_t Unit) const;
 
@@ -84,6 +89,7 @@ private:
   Location Where;
   std::map<const Unit *, std::shared_ptr<ParsedUnit>> Parsed;
   mutable std::map<size_t, std::shared_ptr<ParsedUnit>> HostViews;
+  mutable std::unique_ptr<MacroWords> Macros;
   std::deque<Instance> Instances;
   std::vector<WrittenArray> Arrays;
 };

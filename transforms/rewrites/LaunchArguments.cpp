@@ -104,8 +104,7 @@ static std::string readerStatement(Editor &Edits, const KernelSource &Source,
   if (Written.getName().empty())
     throw Refusal{Where, "this parameter has no name"};
   // The one copy would be a reference to const.
-  WordSet Words =
-      MacroWords(Edits, Source).wordsIn(kernelBody(Edits, Source).text());
+  WordSet Words = Source.macros().wordsIn(kernelBody(Edits, Source).text());
   bool IsTypeTaken =
       asksForType(Words) && Words.contains(Written.getNameAsString());
   bool IsShared = true, IsRecord = false;

@@ -35,6 +35,11 @@ WordDefinitions definitionsIn(Editor &Files, const KernelSource &Source) {
     for (const std::string &Path :
          Source.project().unit(In.Unit, In.Limits->Number).Files)
       Paths.insert(Path);
+  return definitionsIn(Files, Paths);
+}
+
+WordDefinitions definitionsIn(Editor &Files,
+                              const std::set<std::string> &Paths) {
   WordDefinitions All;
   for (const std::string &Path : Paths) {
     const SourceFile &File = Files.file(Path);

@@ -19,10 +19,18 @@ struct WordDefinition {
   std::span<const Token> body() const {
     return std::span(File->Tokens).subspan(First, End - First);
   }
+  /// For a macro, whose body then starts with them.
+  bool hasParameters() const {
+    return First < End && File->Tokens[First].Text == "(" &&
+           File->Tokens[First].Offset == File->Tokens[Name].End;
+  }
 };
 
 using WordDefinitions = std::multimap<std::string_view, WordDefinition>;
 
+WordDefinitions definitionsIn(Editor &Files,
+                              const std::set<std::string> &Paths);
+/// In the files of the kernel's units.
 WordDefinitions definitionsIn(Editor &Files, const KernelSource &Source);
 
 /// \p Words, and the names whose definitions hold one, directly or not.

@@ -2,6 +2,7 @@
 
 #include "transforms/frontend/Syntax.h"
 #include "transforms/rewrites/Declarations.h"
+#include "transforms/rewrites/EvaluationOrder.h"
 #include "transforms/support/Words.h"
 
 #include "clang/AST/DeclTemplate.h"
@@ -236,67 +237,6 @@ void Launcher::addBelowKernel(const Lines &Code) {
   llvm::append_range(Below, Code);
 }
 
-/// Whether the function around the token at \p Index seems to declare its word.
-static bool isDeclaredNearby(const SourceFile &File, size_t Index) {
-  static const std::set<std::string_view> Openers = {"return", "else", "do",
-                                                     "case", "delete"};
-  const std::vector<Token> &Tokens = File.Tokens;
-  // Open brackets, less the braces of namespaces and classes.
-  int Depth = 0;
-  bool IsDeclared = false;
-  for (size_t At = 1; At < Index; ++At) {
-    std::string_view Text = Tokens[At].Text, Before = Tokens[At - 1].Text;
-    Depth += Text == "(" ||
-             (Text == "{" && (Depth > 0 || Before == ")" || Before == "const"));
-    Depth -= Depth > 0 && (Text == "}" || Text == ")");
-    if (Depth == 0 && (Text == "}" || Text == ";"))
-      IsDeclared = false;
-    IsDeclared |= Depth > 0 && Text == Tokens[Index].Text &&
-                  Tokens[At - 1].IsWord && !Openers.contains(Before);
-  }
-  return IsDeclared;
-}
-
-/// A launch works out its sizes before its arguments, and a call in any order.
-/// That matters if one side may change what the other reads.
-static bool orderMatters(const Mention &Site) {
-  const std::vector<Token> &Tokens = Site.File->Tokens;
-  static const std::set<std::string_view> Writes = {
-      "++", "--", "=",  "+=", "-=",  "*=", "/=",
-      "%=", "&=", "|=", "^=", "<<=", ">>="};
-  static const std::set<std::string_view> Pure = {"dim3", "sizeof", "min",
-                                                  "max", "ceil"};
-  std::set<std::string_view> InSizes;
-  // Any function may change a variable that is not its caller's own.
-  bool ReadsOuter = false;
-  for (size_t Index = Site.AfterName + 1; Index < Site.Open; ++Index) {
-    const Token &Each = Tokens[Index];
-    if (Writes.contains(Each.Text) ||
-        (Each.IsWord && Tokens[Index + 1].Text == "(" &&
-         !Pure.contains(Each.Text)))
-      return true;
-    if (Each.IsWord)
-      InSizes.insert(Each.Text);
-    ReadsOuter |= Each.IsWord && !Pure.contains(Each.Text) &&
-                  Tokens[Index - 1].Text != "." &&
-                  !isDeclaredNearby(*Site.File, Index);
-  }
-  size_t CallEnd = 0;
-  for (size_t Index = Site.Open + 1; Index < Site.Close; ++Index) {
-    const Token &Each = Tokens[Index];
-    if (Writes.contains(Each.Text) ||
-        (InSizes.contains(Each.Text) &&
-         (Index < CallEnd || Tokens[Index + 3].Text == "(")))
-      return true;
-    if (!Each.IsWord || Tokens[Index + 1].Text != "(")
-      continue;
-    if (ReadsOuter && !Pure.contains(Each.Text))
-      return true;
-    CallEnd = std::max(CallEnd, closingBracket(Tokens, Index + 1).value_or(0));
-  }
-  return false;
-}
-
 void Launcher::reroute(const Mention &Site) {
   const SourceFile &File = *Site.File;
   const std::vector<Token> &Tokens = File.Tokens;
@@ -308,7 +248,7 @@ void Launcher::reroute(const Mention &Site) {
     throw Refusal{Site.where(), "this launch's sizes come from a macro"};
   Sizes.resize(4, "0");
 
-  if (orderMatters(Site)) {
+  if (orderMatters(Edits, Source, Site)) {
     static const std::set<std::string_view> Openers = {";",    "{", "}", ")",
                                                        "else", ":", "do"};
     const Token &Before = Tokens[Site.First - 1];
@@ -316,7 +256,8 @@ void Launcher::reroute(const Mention &Site) {
                        (Before.InDirective && !Tokens[Site.Name].InDirective);
     bool EndsThere =
         Site.Close + 1 == Tokens.size() || Tokens[Site.Close + 1].Text == ";" ||
-        Tokens[Site.Close + 1].InDirective != Tokens[Site.Close].InDirective;
+        Tokens[Site.Close + 1].InDirective != Tokens[Site.Close].InDirective ||
+        Tokens[Site.Close + 1].StartsDirective;
     if (!IsStatement || !EndsThere)
       throw Refusal{Site.where(),
                     "this launch is part of an expression, and its sizes "

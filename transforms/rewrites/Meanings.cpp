@@ -1,58 +1,11 @@
 #include "transforms/rewrites/Meanings.h"
 
 #include "transforms/analysis/Locals.h"
-#include "transforms/rewrites/LaunchWords.h"
 #include "transforms/support/Words.h"
 
 namespace smfit {
 
 using namespace clang;
-
-static WordSet wordsOf(std::span<const Token> Tokens) {
-  WordSet Words;
-  std::string_view Before;
-  for (const Token &Each : Tokens) {
-    if (Each.IsWord && Before != "." && Before != "->")
-      Words.emplace(Each.Text);
-    Before = Each.Text;
-  }
-  return Words;
-}
-
-static WordSet freeWordsOf(const WordDefinition &Macro) {
-  std::span<const Token> Body = Macro.body();
-  WordSet Words = wordsOf(Body);
-  if (!Body.empty() && Body[0].Text == "(" &&
-      Body[0].Offset == Macro.File->Tokens[Macro.Name].End)
-    for (const std::string &Parameter :
-         wordsOf({Body.begin(), std::ranges::find(Body, ")", &Token::Text)}))
-      Words.erase(Parameter);
-  return Words;
-}
-
-MacroWords::MacroWords(Editor &Files, const KernelSource &Source) {
-  for (const auto &[Name, Each] : definitionsIn(Files, Source))
-    if (Each.IsMacro)
-      Bodies[std::string(Name)].merge(freeWordsOf(Each));
-  for (const Instance &In : Source.instances())
-    for (const MacroOption &Each : Source.project().commands()[In.Unit].Macros)
-      if (Each.Value)
-        Bodies[Each.Name].merge(wordsOf(tokenize(*Each.Value)));
-}
-
-WordSet MacroWords::wordsIn(std::string_view Code) const {
-  const std::string Text(Code);
-  WordSet Words = wordsOf(tokenize(Text));
-  for (std::vector Open(Words.begin(), Words.end()); !Open.empty();) {
-    auto Macro = Bodies.find(Open.back());
-    Open.pop_back();
-    if (Macro != Bodies.end())
-      for (const std::string &Word : Macro->second)
-        if (Words.insert(Word).second)
-          Open.push_back(Word);
-  }
-  return Words;
-}
 
 bool asksForType(const WordSet &Words) {
   return std::ranges::any_of(

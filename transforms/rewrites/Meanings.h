@@ -4,22 +4,10 @@
 
 #pragma once
 
-#include "transforms/rewrites/Census.h"
 #include "transforms/rewrites/KernelSource.h"
+#include "transforms/rewrites/MacroWords.h"
 
 namespace smfit {
-
-/// The macros that a kernel's units may have, in any configuration.
-class MacroWords {
-public:
-  MacroWords(Editor &Files, const KernelSource &Source);
-
-  /// The words of \p Code and of the macros that it leads to, less members.
-  WordSet wordsIn(std::string_view Code) const;
-
-private:
-  std::map<std::string, WordSet, std::less<>> Bodies;
-};
 
 /// Whether one of \p Words takes the type of an expression.
 bool asksForType(const WordSet &Words);

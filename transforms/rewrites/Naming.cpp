@@ -123,11 +123,11 @@ ConstantNames::ConstantNames(Editor &Files, const KernelSource &Source,
       }
   }
   // The name will be written where another may be meant.
-  MacroWords Macros(Files, Source);
   auto IsAmbiguous = [&](const std::string &Word) {
-    return llvm::any_of(Macros.wordsIn(Word), [&](const std::string &Part) {
-      return hasTwoMeanings(*Runs[0].In, Part);
-    });
+    return llvm::any_of(Source.macros().wordsIn(Word),
+                        [&](const std::string &Part) {
+                          return hasTwoMeanings(*Runs[0].In, Part);
+                        });
   };
   for (const std::string &Word : Words)
     if (auto Entry = Known.extract(Word);

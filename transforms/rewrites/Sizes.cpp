@@ -29,18 +29,16 @@ static bool isPartOfItsEnd(StmtPath Path) {
   return true;
 }
 
-/// Whether a word of \p Type gets a new meaning between \p Array and \p Place.
+/// Whether a word of \p Type, or of its macros, gets a new meaning between
+/// \p Array and \p Place.
 static bool isRedefined(const Instance &In, const Decl &Array,
                         const std::string &Type, const Span &Place) {
-  std::set<std::string_view> Words;
-  for (const Token &Each : tokenize(Type))
-    if (Each.IsWord)
-      Words.insert(Each.Text);
+  WordSet Words = In.Source->macros().wordsIn(Type);
   Location From = In.Parsed->locate(Array.getLocation());
   Location To = Place.File->locate(Place.Begin);
   auto IsBetween = [&](const Location &At) { return From < At && At < To; };
   auto Hides = [&](const NamedDecl *Named) {
-    return Named->getIdentifier() && Words.contains(Named->getName()) &&
+    return Named->getIdentifier() && Words.contains(Named->getNameAsString()) &&
            IsBetween(In.Parsed->locate(Named->getLocation()));
   };
   bool Found = llvm::any_of(Place.File->Tokens, [&](const Token &Each) {

@@ -63,8 +63,7 @@ class StateReader {
 public:
   StateReader(Editor &Files, const KernelSource &Source, const Instance &In,
               KernelState &State)
-      : Files(Files), Source(Source), In(In), State(State),
-        Macros(Files, Source) {}
+      : Files(Files), Source(Source), In(In), State(State) {}
 
   void read() {
     for (const ParmVarDecl *Each : In.Function->parameters())
@@ -112,10 +111,10 @@ private:
   std::vector<const VarDecl *> spelledIn(const Span &Code) {
     std::vector<const VarDecl *> Found;
     const SourceFile &File = *Code.File;
-    bool TakesTypes = asksForType(Macros.wordsIn(Code.text()));
+    bool TakesTypes = asksForType(Source.macros().wordsIn(Code.text()));
     for (size_t Index = File.tokenAt(Code.Begin);
          Index < File.tokenAt(Code.End); ++Index) {
-      WordSet Words = Macros.wordsIn(File.Tokens[Index].Text);
+      WordSet Words = Source.macros().wordsIn(File.Tokens[Index].Text);
       for (const VarDecl *Each : Own)
         if (Words.contains(Each->getNameAsString()) &&
             !isa<ParmVarDecl>(Each) &&
@@ -271,7 +270,6 @@ private:
   const KernelSource &Source;
   const Instance &In;
   KernelState &State;
-  MacroWords Macros;
   /// This instance's declarations of the state's variables.
   std::vector<const VarDecl *> Own;
 };

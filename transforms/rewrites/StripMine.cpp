@@ -126,7 +126,7 @@ private:
   /// The fills and the tables' types are written again at the loop. moveFill
   /// sees to the variables that a fill's statements name.
   void requireSameMeanings() {
-    MacroWords Macros(Edits, Plan.Source);
+    const MacroWords &Macros = Plan.Source.macros();
     auto Require = [&](const WordSet &Words, const Location &From) {
       for (const NamedDecl *Each : declaredAroundLoop(Found))
         if (Location Where = In.Parsed->locate(Each->getLocation());

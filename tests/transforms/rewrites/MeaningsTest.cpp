@@ -158,6 +158,78 @@ TEST(Meanings, ALaunchWorksOutGlobalSizesBeforeItCallsForArguments) {
               HasSubstr("k_spilled(blocks, 64, 0, 0, refine());"));
 }
 
+/// Whether the launch in \p Body, in a file of its own, keeps its sizes first.
+bool keepsOrder(const std::string &Above, const std::string &Body) {
+  std::string Text =
+      portedFiles(
+          proposeSpill,
+          {{"main.cu",
+            "__global__ void k(int n) { __shared__ int a[5000]; a[n]++; }"},
+           {"run.cu", "__global__ void k(int n);\nint outer, f(), g(int &);\n"
+                      "template <int M> int h();\n" +
+                          Above + "\nvoid run(int n, int m) { " + Body +
+                          "; }"}})
+          .Files.at("run.cu");
+  EXPECT_THAT(Text, HasSubstr("k_spilled("));
+  return Text.find("dim3 smfit_g = ") != std::string::npos;
+}
+
+TEST(Meanings, ALaunchWorksOutItsSizesBeforeAMacroWithEffects) {
+  for (const auto &[Above, Body] : std::map<std::string, std::string>{
+           {"#define NEXT n++", "k<<<n, 64>>>(NEXT)"},
+           {"#define STEP(x) (x += 1)\n#define NEXT STEP(n)",
+            "k<<<n, 64>>>(NEXT)"},
+           {"#define NEXT g(n)", "k<<<n, 64>>>(NEXT)"},
+           {"#define NEXT f()", "k<<<outer, 64>>>(NEXT)"},
+           {"#define IT n", "k<<<n, 64>>>(g(IT))"},
+           {"#define GRID ++n", "k<<<GRID, 64>>>(n)"},
+           {"#if 0\n#define NEXT n++\n#else\n#define NEXT n\n#endif",
+            "k<<<n, 64>>>(NEXT)"},
+           {"#define GO(n, a) k<<<n, 64>>>(a)", "GO(n, n++)"},
+           {"#define GO(b, a) k<<<b, 64>>>(a)\n#define VIA(a) GO(n, a)",
+            "VIA(g(n))"},
+           {"// A template.", "k<<<outer, 64>>>(h<2>())"},
+           {"// A lambda.",
+            "auto next = [&] { return n++; }; k<<<n, 64>>>(next())"}})
+    EXPECT_TRUE(keepsOrder(Above, Body)) << Above << "\n" << Body;
+}
+
+TEST(Meanings, ALaunchWithHarmlessMacrosStaysOneCall) {
+  for (const auto &[Above, Body] : std::map<std::string, std::string>{
+           {"#define UP(a, b) ((a + b - 1) / b)\n#define GRID UP(int(n), 64)",
+            "k<<<GRID, 64>>>(n)"},
+           {"#define T 64\n#define NEXT f()", "k<<<n, T>>>(NEXT)"},
+           {"#define NEXT g(m)", "k<<<n, 64>>>(NEXT)"},
+           {"#define GO(b, a) k<<<b, 64>>>(a)", "GO(n, n + 1)"},
+           {"// A comparison.", "k<<<n < 5 ? n : 5, 64>>>(m)"}})
+    EXPECT_FALSE(keepsOrder(Above, Body)) << Above << "\n" << Body;
+}
+
+TEST(Meanings, ASizeIsNotRespelledWhereAMacrosConstantIsHidden) {
+  auto Verdict = [](const std::string &Local) {
+    return refusal(proposePrivatize,
+                   kernel("const int R = 40;\n#define CAP (128 * R)",
+                          "__shared__ int y[CAP];\n"
+                          "for (int i = t; i < 5120; i += 128) y[i] = in[i];\n"
+                          "for (int i = t; i < 5120; i += 128) sum += y[i];\n"
+                          "{ const int " +
+                              Local + " = 2; sum += sizeof(y); }"));
+  };
+  EXPECT_EQ(Verdict("S"), "accepted");
+  EXPECT_THAT(Verdict("R"), HasSubstr("cannot be respelled"));
+}
+
+TEST(Meanings, UnbuiltCodeMayReachAnArrayThroughAChainOfMacros) {
+  EXPECT_THAT(
+      refusal(proposePrivatize,
+              kernel("#define PEEK FIRST\n#define FIRST p[0]",
+                     "__shared__ int y[5120]; int *p = y;\n"
+                     "for (int i = t; i < 5120; i += 128) p[i] = in[i];\n"
+                     "for (int i = t; i < 5120; i += 128) sum += p[i];\n"
+                     "#ifdef CHECK\nsum += PEEK;\n#endif")),
+      HasSubstr("code that this build leaves out uses 'y'"));
+}
+
 TEST(Meanings, NoCopyOfAFunctionGetsAStaticOfItsOwn) {
   EXPECT_THAT(refusal(proposeDynamic,
                       kernel("", "static int calls; __shared__ int a[5000];\n"
