@@ -222,7 +222,7 @@ std::map<Location, HalvedText> halveAll(Editor &Edits,
                                         const PassedIndices &Indices) {
   WordDefinitions Macros = definitionsIn(Edits, Source);
   std::erase_if(Macros, [](const auto &Each) { return !Each.second.IsMacro; });
-  MacroWords Expansions(Edits, Source);
+  const MacroWords &Expansions = Source.macros();
   std::set<std::string> Returning = leadingTo(Macros, {"return"});
   std::map<Location, std::set<std::string>> Own, Before;
   std::map<Location, HalvedText> All;
