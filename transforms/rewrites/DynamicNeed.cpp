@@ -76,25 +76,46 @@ std::string folded(const char *Function, const std::set<std::string> &Parts) {
   return Code;
 }
 
-/// The most that a store reaches with the known blocks, if nothing that the
-/// launch is given can lower that.
-uint64_t fixedBytes(const Instance &In, const VarDecl &Array) {
-  int64_t Most = 0;
-  for (Trace Run : In.traces())
+/// How far the stores to an array reach with one of the known blocks.
+struct StoreBounds {
+  Trace Run;
+  /// In bytes, for each store that has a bound.
+  std::vector<LaunchBound> Bounds;
+  /// One that has none goes through all the rows.
+  bool FillsRows = false;
+};
+
+std::vector<StoreBounds> reachesOf(const Instance &In, const VarDecl &Array) {
+  std::vector<StoreBounds> All;
+  for (const Trace &Known : In.traces()) {
+    auto &[Run, Bounds, FillsRows] = All.emplace_back(StoreBounds{Known});
     for (const Access *Store : storesTo(Run, Array))
       if (std::optional<LaunchBound> Bound =
-              boundOf(Run, In, *Store, Item::Byte, Array);
-          Bound && Bound->Limits.size() == 1)
-        Most = std::max(Most, Bound->Limits[0].asNumber().value_or(0));
+              boundOf(Run, In, *Store, Item::Byte, Array))
+        Bounds.push_back(std::move(*Bound));
       else if (std::optional<LaunchBound> Rows =
-                   Bound ? std::nullopt
-                         : boundOf(Run, In, *Store, Item::Row, Array);
-               Rows && Rows->Limits.size() == 1 &&
-               Rows->Limits[0].asNumber() >=
-                   Array.getASTContext()
-                       .getAsConstantArrayType(Array.getType())
-                       ->getSExtSize())
-        Most = sizeInBytes(Array);
+                   boundOf(Run, In, *Store, Item::Row, Array))
+        FillsRows |= Rows->Limits.size() == 1 &&
+                     Rows->Limits[0].asNumber() >=
+                         Array.getASTContext()
+                             .getAsConstantArrayType(Array.getType())
+                             ->getSExtSize();
+  }
+  return All;
+}
+
+/// The most that a store reaches, if nothing that the launch is given can lower
+/// that.
+uint64_t fixedBytes(std::span<const StoreBounds> Reaches,
+                    const VarDecl &Array) {
+  int64_t Most = 0;
+  for (const StoreBounds &Each : Reaches) {
+    if (Each.FillsRows)
+      Most = std::max(Most, sizeInBytes(Array));
+    for (const LaunchBound &Bound : Each.Bounds)
+      if (Bound.Limits.size() == 1)
+        Most = std::max(Most, Bound.Limits[0].asNumber().value_or(0));
+  }
   return Most;
 }
 
@@ -123,29 +144,30 @@ std::vector<const CallExpr *> launchesOf(const Instance &In) {
 }
 
 /// The most that a store reaches in \p Site, as far as its constants tell.
-uint64_t bytesIn(const CallExpr &Site, const Instance &In,
+uint64_t bytesIn(const CallExpr &Site, std::span<const StoreBounds> Reaches,
                  const VarDecl &Array) {
   int64_t Most = 0;
-  for (Trace Run : In.traces())
-    for (const Access *Store : storesTo(Run, Array))
-      if (std::optional<LaunchBound> Bound =
-              boundOf(Run, In, *Store, Item::Byte, Array)) {
-        int64_t Least = sizeInBytes(Array);
-        for (const Term &Limit : Bound->Limits)
-          Least = std::min(Least, valueAtLaunch(Run, Site, Limit).value_or(0));
-        Most = std::max(Most, Least);
-      }
+  for (const StoreBounds &Each : Reaches)
+    for (const LaunchBound &Bound : Each.Bounds) {
+      int64_t Least = sizeInBytes(Array);
+      for (const Term &Limit : Bound.Limits)
+        Least =
+            std::min(Least, valueAtLaunch(Each.Run, Site, Limit).value_or(0));
+      Most = std::max(Most, Least);
+    }
   return Most;
 }
 
-uint64_t leastBytes(const WrittenArray &Array) {
+/// \p Reaches are those of each of its Uses.
+uint64_t leastBytes(const WrittenArray &Array,
+                    std::span<const std::vector<StoreBounds>> Reaches) {
   uint64_t Least = Array.bytes();
-  for (const auto &[In, Variable] : Array.Uses) {
-    std::vector<const CallExpr *> Sites = launchesOf(*In);
+  for (auto [Use, Own] : llvm::zip(Array.Uses, Reaches)) {
+    std::vector<const CallExpr *> Sites = launchesOf(*Use.first);
     if (Sites.empty())
       return 0;
     for (const CallExpr *Site : Sites)
-      Least = std::min(Least, bytesIn(*Site, *In, *Variable));
+      Least = std::min(Least, bytesIn(*Site, Own, *Use.second));
   }
   return Least;
 }
@@ -209,6 +231,7 @@ ArrayNeed needOf(Editor &Edits, const KernelSource &Source,
   ArrayNeed Need;
   // Of any block, so that the bound also holds for launches that are to come.
   std::vector<Trace> Runs;
+  std::vector<std::vector<StoreBounds>> Reaches;
   Item Kind = Text.Extents.size() > 1 ? Item::Row : Item::Element;
   for (const auto &[In, Variable] : Array.Uses) {
     requireTemplateArgument(*In, *Variable);
@@ -220,7 +243,9 @@ ArrayNeed needOf(Editor &Edits, const KernelSource &Source,
     for (const Access *Store : storesTo(Run, *Variable))
       while (Kind != Item::Byte && !itemsUpTo(*Store, Kind, *Variable))
         Kind = Kind == Item::Row ? Item::Element : Item::Byte;
-    Need.FixedBytes = std::max(Need.FixedBytes, fixedBytes(*In, *Variable));
+    Reaches.push_back(reachesOf(*In, *Variable));
+    Need.FixedBytes =
+        std::max(Need.FixedBytes, fixedBytes(Reaches.back(), *Variable));
   }
   NeedFinder Found(Array, Kind);
   for (auto [Use, Run] : llvm::zip(Array.Uses, Runs))
@@ -249,7 +274,7 @@ ArrayNeed needOf(Editor &Edits, const KernelSource &Source,
       folded("smfit::most", Found.Counts),
       Kind == Item::Byte ? "1" : "sizeof(" + Each.type() + ")",
       Conditions.empty() ? "" : ", ", llvm::join(Conditions, " && "));
-  Need.LeastBytes = std::max(Need.FixedBytes, leastBytes(Array));
+  Need.LeastBytes = std::max(Need.FixedBytes, leastBytes(Array, Reaches));
   Need.Doubt = Found.Doubt;
   return Need;
 }
