@@ -3,6 +3,7 @@
 #include "tool/report/Json.h"
 #include "tool/report/Text.h"
 #include "tool/system/Decode.h"
+#include "transforms/support/LineEnds.h"
 #include "transforms/support/Words.h"
 
 #include "llvm/Support/FormatVariadic.h"
@@ -82,7 +83,7 @@ static json::Array quotedFindings(std::span<const Finding> Findings,
       if (!Texts.contains(Where.File))
         if (auto Read = llvm::MemoryBuffer::getFile(Where.File))
           Texts[Where.File] = (*Read)->getBuffer();
-      Texts[Where.File] = decodeText(Texts[Where.File]);
+      Texts[Where.File] = withLineFeeds(decodeText(Texts[Where.File]));
       llvm::StringRef(Texts[Where.File]).split(Own->second, '\n');
     }
     (*Entry.getAsObject())["source"] = jsonText(

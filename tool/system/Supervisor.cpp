@@ -77,12 +77,19 @@ public:
     if (IsSerial)
       Alone.lock();
     Slot &Own = claim(Key);
+    Current = &Own;
     auto Release = llvm::make_scope_exit([&] {
+      Current = nullptr;
       Own.Key = 0;
       Own.Ticks = 0;
     });
     Work();
     return std::nullopt;
+  }
+
+  void nextFile() override {
+    if (Current)
+      Current->Ticks = 0;
   }
 
 private:
@@ -191,6 +198,8 @@ private:
   std::map<size_t, std::string> Failed;
   bool IsSerial = false;
   std::mutex Turn;
+  /// That of this thread's work.
+  static inline thread_local Slot *Current = nullptr;
 };
 
 } // namespace

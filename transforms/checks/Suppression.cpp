@@ -49,10 +49,6 @@ Suppressions::commentsIn(const std::string &File) {
   auto [Entry, IsNew] = Comments.try_emplace(File);
   std::string Content =
       IsNew && !File.empty() ? Files.read(File).value_or("") : "";
-  // To a compiler, a carriage return by itself ends a line too.
-  for (size_t At = 0; At < Content.size(); ++At)
-    if (Content[At] == '\r' && Content[At + 1] != '\n')
-      Content[At] = '\n';
   StringRef Text = Content;
   if (!Text.contains(Marker))
     return Entry->second;

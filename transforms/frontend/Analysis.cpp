@@ -9,6 +9,7 @@
 #include "llvm/Support/ThreadPool.h"
 
 #include <algorithm>
+#include <filesystem>
 #include <mutex>
 
 namespace smfit {
@@ -21,6 +22,27 @@ Analysis::Analysis(Sources Files, std::vector<CompileCommand> Commands,
           std::make_shared<Preambles>(this->Files, this->Settings.Store)),
       Units(this->Commands.size()) {
   complete();
+  noteLinks();
+}
+
+void Analysis::noteLinks() {
+  namespace fs = std::filesystem;
+  std::map<std::string, std::set<std::string>> Folders;
+  for (auto [Command, Views] : llvm::zip(Commands, Units))
+    for (const auto &[Target, View] : Views)
+      for (const auto &[File, Folder] : View->Links)
+        if (llvm::none_of(
+                Command.IncludeDirs, [&](const std::string &Searched) {
+                  std::error_code Missing;
+                  return fs::equivalent(Searched, fs::path(File).parent_path(),
+                                        Missing);
+                }))
+          Folders[File].insert(Folder);
+  if (Folders.empty())
+    return;
+  auto Linked = std::make_shared<Sources>(*Files);
+  Linked->LinkFolders = std::move(Folders);
+  Files = std::move(Linked);
 }
 
 void Analysis::completeViews(size_t Index, UnitCache &Cache) {
@@ -153,6 +175,8 @@ const Unit &Analysis::unit(size_t Index, Arch Target) const {
 
 std::unique_ptr<ParsedUnit> Analysis::parse(size_t Index,
                                             std::optional<Arch> Target) const {
+  if (Settings.Watch)
+    Settings.Watch->nextFile();
   std::string Failure;
   std::unique_ptr<ParsedUnit> Parsed = ParsedUnit::parse(
       Commands[Index], Files,

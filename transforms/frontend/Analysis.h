@@ -77,6 +77,7 @@ private:
 
   void completeViews(size_t Index, UnitCache &Cache);
   void complete();
+  void noteLinks();
 
   std::shared_ptr<const Sources> Files;
   std::vector<CompileCommand> Commands;

@@ -8,6 +8,9 @@
 #include "transforms/model/KernelName.h"
 
 #include "clang/AST/Attr.h"
+#include "clang/Basic/SourceManager.h"
+
+#include <filesystem>
 
 namespace smfit {
 namespace {
@@ -75,7 +78,7 @@ public:
 
     for (FileID File : Parsed.record().Files)
       if (!Parsed.fileName(File).empty())
-        Model.Files.insert(Parsed.fileName(File));
+        addFile(File);
     Model.TestsArch = Parsed.record().DependsOnArch;
     Model.DependsOnArch |= Model.TestsArch;
     reportTrouble(Parsed, Model);
@@ -83,12 +86,17 @@ public:
   }
 
 private:
-  Storage storageOf(QualType Type) const {
-    if (Type->isReferenceType())
-      Type = Context.VoidPtrTy;
-    TypeInfoChars Info = Context.getTypeInfoInChars(Type);
-    return {static_cast<uint64_t>(Info.Width.getQuantity()),
-            static_cast<uint64_t>(Info.Align.getQuantity())};
+  void addFile(FileID File) {
+    namespace fs = std::filesystem;
+    Model.Files.insert(Parsed.fileName(File));
+    fs::path Opened =
+        Context.getSourceManager().getFileEntryRefForID(File)->getName().str();
+    std::error_code Error;
+    if (!fs::is_symlink(Opened, Error))
+      return;
+    fs::path Folder = fs::canonical(Opened.parent_path(), Error);
+    if (!Error && Folder != fs::path(Parsed.fileName(File)).parent_path())
+      Model.Links.emplace(Parsed.fileName(File), Folder);
   }
 
   SharedArray describe(const VarDecl &Variable) {
@@ -97,7 +105,7 @@ private:
                       .ElementType = Element.getCanonicalType().getAsString(
                           Context.getPrintingPolicy()),
                       .Where = Parsed.locate(Variable.getLocation()),
-                      .Element = storageOf(Element),
+                      .Element = storageOf(Element, Context),
                       .Extents = Formulas.readExtents(Variable)};
     Array.Element.Align =
         std::max<uint64_t>(Array.Element.Align, Variable.getMaxAlignment() / 8);
@@ -140,7 +148,7 @@ private:
                  .MaxRegisters = Command.MaxRegisters};
     Entry.Name = kernelName(Entry.Mangled);
     for (const ParmVarDecl *Parameter : Function.parameters())
-      Entry.Parameters.push_back(storageOf(Parameter->getType()));
+      Entry.Parameters.push_back(storageOf(Parameter->getType(), Context));
     Entry.Arrays = (Model.Functions[Entry.Mangled] = linkable(Reached)).Arrays;
     if (const auto *Bounds = Function.getAttr<CUDALaunchBoundsAttr>())
       Entry.LaunchBound = constantValue(*Bounds->getMaxThreads(), Context);

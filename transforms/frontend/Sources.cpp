@@ -2,6 +2,7 @@
 
 #include "transforms/frontend/Tokens.h"
 #include "transforms/support/Embedded.h"
+#include "transforms/support/LineEnds.h"
 
 #include "llvm/Support/VirtualFileSystem.h"
 
@@ -33,7 +34,7 @@ std::string Sources::resolve(std::string_view Path) const {
   return File;
 }
 
-std::optional<std::string> Sources::read(std::string_view Path) const {
+std::optional<std::string> Sources::bytes(std::string_view Path) const {
   std::string File = resolve(Path);
   if (auto Found = Overlay.find(File); Found != Overlay.end())
     return Found->second;
@@ -42,6 +43,11 @@ std::optional<std::string> Sources::read(std::string_view Path) const {
   if (auto Buffer = llvm::MemoryBuffer::getFile(File))
     return (*Buffer)->getBuffer().str();
   return std::nullopt;
+}
+
+std::optional<std::string> Sources::read(std::string_view Path) const {
+  std::optional<std::string> Text = bytes(Path);
+  return Text ? std::optional(withLineFeeds(std::move(*Text))) : std::nullopt;
 }
 
 bool Sources::isEditable(std::string_view File) const {

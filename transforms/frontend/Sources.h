@@ -9,6 +9,7 @@
 
 #include <functional>
 #include <optional>
+#include <set>
 #include <vector>
 
 namespace llvm {
@@ -37,9 +38,15 @@ struct Sources {
   /// Files that the build makes by copying, and what it copies them from.
   std::map<std::string, std::string> Copies;
   FileContents Overlay;
+  /// Where the compiler looks for what a file includes, in place of the file's
+  /// own folder, as it gets the file through a link there. Analysis fills it.
+  std::map<std::string, std::set<std::string>> LinkFolders;
 
   /// The file whose text \p Path has, once links and copies are followed.
   std::string resolve(std::string_view Path) const;
+  /// As it is stored.
+  std::optional<std::string> bytes(std::string_view Path) const;
+  /// The same, but that each line ends in a line feed. No offset changes.
   std::optional<std::string> read(std::string_view Path) const;
   bool isEditable(std::string_view File) const;
 };

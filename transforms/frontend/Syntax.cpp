@@ -139,6 +139,14 @@ const FunctionDecl &writtenDefinition(const FunctionDecl &Function) {
   return Written.getDefinition() ? *Written.getDefinition() : Written;
 }
 
+Storage storageOf(QualType Type, const ASTContext &Context) {
+  if (Type->isReferenceType())
+    Type = Context.VoidPtrTy;
+  TypeInfoChars Info = Context.getTypeInfoInChars(Type);
+  return {static_cast<uint64_t>(Info.Width.getQuantity()),
+          static_cast<uint64_t>(Info.Align.getQuantity())};
+}
+
 std::optional<int64_t> constantValue(const Expr &Expression,
                                      const ASTContext &Context) {
   Expr::EvalResult Result;

@@ -2,6 +2,8 @@
 
 #pragma once
 
+#include "transforms/target/SharedUsage.h"
+
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/ExprCXX.h"
 
@@ -41,6 +43,9 @@ std::string mangledName(const clang::FunctionDecl &Function);
 /// For an instantiation, the definition that the source holds.
 const clang::FunctionDecl &
 writtenDefinition(const clang::FunctionDecl &Function);
+
+/// A reference takes what a pointer does.
+Storage storageOf(clang::QualType Type, const clang::ASTContext &Context);
 
 /// Empty unless \p Expression is an integer that is known at compile time.
 std::optional<int64_t> constantValue(const clang::Expr &Expression,

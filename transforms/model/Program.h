@@ -75,6 +75,8 @@ struct Unit {
   std::vector<Note> Notes;
   /// Every file that it reads, but for system headers.
   std::set<std::string> Files;
+  /// Those that it reads through a link in another folder, with that folder.
+  std::set<std::pair<std::string, std::string>> Links;
   /// It reads the value of `__CUDA_ARCH__`.
   bool TestsArch = false;
   /// For that or another reason, this model may not hold for other targets.

@@ -1,6 +1,7 @@
 #include "transforms/opencl/Rules.h"
 
 #include "transforms/frontend/ParseTrouble.h"
+#include "transforms/frontend/Syntax.h"
 #include "transforms/opencl/Overruns.h"
 #include "transforms/support/Words.h"
 
@@ -74,12 +75,6 @@ public:
   }
 
 private:
-  Storage storageOf(QualType Type) const {
-    TypeInfoChars Info = Function.getASTContext().getTypeInfoInChars(Type);
-    return {static_cast<uint64_t>(Info.Width.getQuantity()),
-            static_cast<uint64_t>(Info.Align.getQuantity())};
-  }
-
   void describe() {
     const ASTContext &Context = Function.getASTContext();
     Kernel &Entry = Checked.Entry;
@@ -87,7 +82,7 @@ private:
     Entry.Name = Entry.Mangled = Function.getNameAsString();
     Entry.Where = View.locate(Function.getLocation());
     for (const ParmVarDecl *Parameter : Function.parameters())
-      Entry.Parameters.push_back(storageOf(Parameter->getType()));
+      Entry.Parameters.push_back(storageOf(Parameter->getType(), Context));
     for (const VarDecl *Variable : Variables) {
       QualType Type = Variable->getType();
       SharedArray &Array = Entry.Arrays.emplace_back();
@@ -98,7 +93,7 @@ private:
       Array.Name = Variable->getName();
       Array.ElementType = Type.getUnqualifiedType().getAsString();
       Array.Where = View.locate(Variable->getLocation());
-      Array.Element = storageOf(Type);
+      Array.Element = storageOf(Type, Context);
     }
   }
 
@@ -258,8 +253,10 @@ private:
                ? Type->getPointeeType()
                : Function.getASTContext().getBaseElementType(Type);
     auto Element = static_cast<int64_t>(
-        Type->isIncompleteType() ? 1
-                                 : std::max<uint64_t>(storageOf(Type).Size, 1));
+        Type->isIncompleteType()
+            ? 1
+            : std::max<uint64_t>(storageOf(Type, Function.getASTContext()).Size,
+                                 1));
     int64_t Offset = Fault.Offset.Offset, Size = Fault.Size.Offset;
     if (Offset >= 0 && Offset < Size)
       return formatv("past the end of {0}, from byte {1} of {2}", Name, Offset,

@@ -5,6 +5,7 @@
 #include "transforms/model/Tiles.h"
 #include "transforms/rewrites/Mentions.h"
 #include "transforms/support/Guard.h"
+#include "transforms/support/LineEnds.h"
 #include "transforms/support/Words.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -180,12 +181,13 @@ Draft::Move Draft::moveTo(std::unique_ptr<Draft> Next, Step Made,
     Moved.push_back(
         {Each.File,
          static_cast<unsigned>(Breaks(Text.substr(0, Each.Offset)) + 1),
-         Breaks(Each.Text) - Breaks(Text.substr(Each.Offset, Each.Length))});
-    Next->Changes[Each.File] = Next->Project.sources().read(Each.File).value();
+         Breaks(withLineFeeds(Each.Text)) -
+             Breaks(Text.substr(Each.Offset, Each.Length))});
+    Next->Changes[Each.File] = Next->Project.sources().bytes(Each.File).value();
     Result.PatchBytes += Each.Text.size();
   }
   for (const auto &[File, Text] : Change.NewFiles)
-    Next->Changes[File] = Next->Project.sources().read(File).value();
+    Next->Changes[File] = Next->Project.sources().bytes(File).value();
   Result.To = std::move(Next);
   return Result;
 }

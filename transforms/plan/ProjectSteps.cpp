@@ -52,7 +52,12 @@ Draft::Moves &Draft::projectMove(Rewrite Kind, ProjectRewrite Propose) {
       Result.Refusals.push_back(Left);
   };
   try {
-    auto [Change, Refusals] = Propose(Project, Found.Findings);
+    // Several have one kind. The address is the same when smfit starts again.
+    std::string Name = std::string(rewriteName(Kind)) + " " +
+                       std::to_string(reinterpret_cast<uintptr_t>(Propose));
+    ProjectChange Proposed;
+    guard(Name, {}, [&] { Proposed = Propose(Project, Found.Findings); });
+    const auto &[Change, Refusals] = Proposed;
     for (const auto &[What, Why] : Refusals)
       Refuse(What, Why);
     if (Change.Edits.empty())

@@ -1,6 +1,7 @@
 #include "transforms/rewrites/Editor.h"
 
 #include "transforms/support/Embedded.h"
+#include "transforms/support/LineEnds.h"
 #include "transforms/support/Words.h"
 
 #include "clang/AST/ASTContext.h"
@@ -11,6 +12,8 @@
 #include <filesystem>
 
 namespace smfit {
+
+namespace fs = std::filesystem;
 
 EmbeddedFiles supportHeaders();
 
@@ -75,12 +78,23 @@ int SourceFile::conditionalDepth(size_t Begin, size_t End) const {
   return Depth;
 }
 
+static std::string_view lineBreakOf(llvm::StringRef Bytes) {
+  if (Bytes.count('\r') - Bytes.count("\r\n") > Bytes.count('\n'))
+    return "\r";
+  size_t First = Bytes.find('\n');
+  return First != std::string::npos && Bytes.take_front(First).ends_with("\r")
+             ? "\r\n"
+             : "\n";
+}
+
 const SourceFile &Editor::file(const std::string &Path) {
   auto [Entry, IsNew] = Opened.try_emplace(Path);
   SourceFile &File = Entry->second;
   if (IsNew) {
     File.Path = Path;
-    File.Text = Files.read(Path).value_or("");
+    std::string Bytes = Files.bytes(Path).value_or("");
+    File.LineBreak = lineBreakOf(Bytes);
+    File.Text = withLineFeeds(std::move(Bytes));
     File.Tokens = tokenize(File.Text);
   }
   return File;
@@ -110,15 +124,13 @@ Span Editor::spanOf(const ParsedUnit &Parsed, clang::SourceRange Range,
 
 static std::string withLineEndsOf(const SourceFile &File,
                                   std::string_view Text) {
-  size_t Break = File.Text.find('\n');
-  bool UsesReturns =
-      Break != std::string::npos && Break > 0 && File.Text[Break - 1] == '\r';
   std::string Result;
-  for (char Byte : Text) {
-    if (Byte == '\n' && UsesReturns && !Result.ends_with('\r'))
-      Result += '\r';
-    Result += Byte;
-  }
+  char Before = 0;
+  for (char Byte : Text)
+    if (std::exchange(Before, Byte) != '\r' && Byte == '\n')
+      Result += File.LineBreak;
+    else
+      Result += Byte;
   return Result;
 }
 
@@ -130,8 +142,7 @@ void Editor::replace(const Span &Where, std::string_view Text) {
   // Its code is about real threads and warps, whatever a rewrite makes of them.
   if (File.Path.ends_with("/smfit_polyfill.h"))
     throw Refusal{File.locate(Where.Begin), "this code of polyfill must stay"};
-  if (!llvm::is_contained(Files.Files, File.Path) &&
-      !std::filesystem::exists(File.Path))
+  if (!llvm::is_contained(Files.Files, File.Path) && !fs::exists(File.Path))
     throw Refusal{File.locate(Where.Begin), "the build generates this file"};
   Edits.push_back({File.Path, Where.Begin, Where.End - Where.Begin,
                    withLineEndsOf(File, Text)});
@@ -161,20 +172,31 @@ void Editor::insertAfter(const SourceFile &File, size_t Offset,
          IsLast ? Text : Text + "\n" + Indentation);
 }
 
+bool Editor::holdsHeader(const std::string &Path,
+                         const std::string &Header) const {
+  if (fs::path(Path).filename() != Header)
+    return false;
+  std::string_view Text = embeddedText(supportHeaders(), Header);
+  std::string Found = NewFiles.contains(Path) ? NewFiles.at(Path)
+                                              : Files.read(Path).value_or("");
+  std::erase(Found, '\r');
+  // Of a header in parts a project has only some; see HeaderParts.h.
+  return Found == Text || (Text.find("// part ") != std::string_view::npos &&
+                           Found.starts_with(Text.substr(0, Text.find('\n'))));
+}
+
+void Editor::addHeader(const std::string &Path, const std::string &Header) {
+  if (Files.read(Path))
+    throw Refusal{{Path},
+                  "the project has a " + named(Header) +
+                      " that is not the one this version writes"};
+  NewFiles[Path] = embeddedText(supportHeaders(), Header);
+}
+
 std::string Editor::placeHeader(const SourceFile &Beside,
                                 const std::string &Header) {
-  namespace fs = std::filesystem;
-  std::string_view Text = embeddedText(supportHeaders(), Header);
   auto Holds = [&](const std::string &Path) {
-    if (fs::path(Path).filename() != Header)
-      return false;
-    std::string Found = NewFiles.contains(Path) ? NewFiles[Path]
-                                                : Files.read(Path).value_or("");
-    std::erase(Found, '\r');
-    // Of a header in parts a project has only some; see HeaderParts.h.
-    return Found == Text ||
-           (Text.find("// part ") != std::string_view::npos &&
-            Found.starts_with(Text.substr(0, Text.find('\n'))));
+    return holdsHeader(Path, Header);
   };
   for (const FileContents *Added : {&Files.Overlay, &std::as_const(NewFiles)})
     for (const auto &[Path, Contents] : *Added)
@@ -185,12 +207,39 @@ std::string Editor::placeHeader(const SourceFile &Beside,
     return *Found;
 
   std::string Path = fs::path(Beside.Path).replace_filename(Header);
-  if (Files.read(Path))
-    throw Refusal{{Path},
-                  "the project has a " + named(Header) +
-                      " that is not the one this version writes"};
-  NewFiles[Path] = Text;
+  addHeader(Path, Header);
   return Path;
+}
+
+/// A compiler looks for a quoted name beside the link through which it got the
+/// file. So the name must lead to the header from each such folder, and from
+/// the file's own. If none does, each of them gets the header.
+std::string Editor::includeName(const SourceFile &File,
+                                const std::string &Header) {
+  const fs::path Path = placeHeader(File, Header);
+  std::vector<fs::path> Folders = {fs::path(File.Path).parent_path()};
+  if (auto Linked = Files.LinkFolders.find(File.Path);
+      Linked != Files.LinkFolders.end())
+    llvm::append_range(Folders, Linked->second);
+  if (Folders.size() == 1)
+    return Path.lexically_relative(Folders[0]);
+
+  for (const fs::path &Folder : Folders)
+    if (!Files.isEditable((Folder / Header).string()))
+      throw Refusal{{File.Path},
+                    "this file is compiled through a link outside the "
+                    "project's folder, from where " +
+                        named(Header) + " would not be found"};
+  for (const fs::path &From : Folders)
+    if (fs::path Name = Path.lexically_relative(From);
+        llvm::all_of(Folders, [&](const fs::path &Folder) {
+          return (Folder / Name).lexically_normal() == Path;
+        }))
+      return Name;
+  for (const fs::path &Folder : Folders)
+    if (!holdsHeader(Folder / Header, Header))
+      addHeader(Folder / Header, Header);
+  return Header;
 }
 
 /// Where an #include can stand so that it reaches \p Offset: after the last one
@@ -230,12 +279,7 @@ static std::optional<size_t> includePoint(const SourceFile &File, size_t Offset,
 
 void Editor::include(const SourceFile &File, size_t Offset,
                      const std::string &Header) {
-  std::filesystem::path Path = placeHeader(File, Header);
-  std::string Line =
-      "#include \"" +
-      Path.lexically_relative(std::filesystem::path(File.Path).parent_path())
-          .string() +
-      "\"";
+  std::string Line = "#include \"" + includeName(File, Header) + "\"";
   // An #include that starts at Offset gives way to this one.
   if (size_t Hash = File.tokenAt(Offset);
       Hash < File.Tokens.size() && directiveAt(File, Hash) == "include")

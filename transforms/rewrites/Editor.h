@@ -13,8 +13,11 @@ using Lines = std::vector<std::string>;
 
 struct SourceFile {
   std::string Path;
+  /// As Sources::read gives it.
   std::string Text;
   std::vector<Token> Tokens;
+  /// What ends a new line.
+  std::string_view LineBreak;
 
   Location locate(size_t Offset) const;
   /// The index of the first token that starts at \p Offset or later.
@@ -72,7 +75,10 @@ public:
   Candidate finish(std::string Summary) const;
 
 private:
+  bool holdsHeader(const std::string &Path, const std::string &Header) const;
+  void addHeader(const std::string &Path, const std::string &Header);
   std::string placeHeader(const SourceFile &Beside, const std::string &Header);
+  std::string includeName(const SourceFile &File, const std::string &Header);
 
   const Sources &Files;
   std::map<std::string, SourceFile> Opened;

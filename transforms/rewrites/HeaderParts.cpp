@@ -86,10 +86,8 @@ void keepParts(Candidate &Change, const Sources &Files,
     return llvm::sys::path::filename(Path) == Header;
   };
   for (auto &[Path, Text] : Change.NewFiles)
-    if (IsCopy(Path)) {
+    if (IsCopy(Path))
       Text = assemble(Header, Wanted, Threads);
-      return;
-    }
   // All have the same include guard, so any may be the one that counts.
   std::set<std::string> Paths(Files.Files.begin(), Files.Files.end());
   for (const auto &[Path, Text] : Files.Overlay)

@@ -11,7 +11,7 @@ Analysis withEdits(const Analysis &Project, const Candidate &Change) {
   FileContents Contents = Change.NewFiles;
   for (const auto &[File, Edits] : ByFile)
     try {
-      Contents[File] = applyEdits(Project.sources().read(File).value(), Edits);
+      Contents[File] = applyEdits(Project.sources().bytes(File).value(), Edits);
     } catch (const std::logic_error &) {
       // Another rewrite may still serve.
       throw Refusal{{File},

@@ -16,6 +16,9 @@ public:
   /// hung. Several threads call it at once, but \p Work must not call it.
   virtual std::optional<std::string> run(const std::string &Name,
                                          const std::function<void()> &Work) = 0;
+  /// Tells that the calling thread's work has moved on to another file, for
+  /// which it gets the whole time limit again.
+  virtual void nextFile() = 0;
 };
 
 /// \p With may be null.

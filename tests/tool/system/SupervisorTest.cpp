@@ -42,6 +42,17 @@ TEST(Supervisor, StopsAHang) {
               "sound: done; bad: .* stopped after 2 s");
 }
 
+TEST(Supervisor, GivesEachFileOfOneWorkTheWholeTime) {
+  EXPECT_EXIT(runBeside({2s, UINT64_MAX},
+                        [] {
+                          for (int File = 0; File < 12; ++File) {
+                            supervise({}).nextFile();
+                            std::this_thread::sleep_for(250ms);
+                          }
+                        }),
+              testing::ExitedWithCode(7), "sound: done; bad: done");
+}
+
 TEST(Supervisor, StopsWorkThatTakesTooMuchMemory) {
   EXPECT_EXIT(runBeside({60s, 200 << 20},
                         [] {
