@@ -75,10 +75,11 @@ double parseTolerance(const std::string &Text) {
   return Value;
 }
 
-unsigned parseSeconds(const std::string &Option, const std::string &Text) {
+unsigned parseCount(const std::string &Option, const char *Unit,
+                    const std::string &Text) {
   unsigned Value = 0;
   if (!llvm::to_integer(Text, Value, 10) || Value == 0)
-    throw InputError(Option + " takes whole seconds, not '" + Text + "'");
+    throw InputError(Option + " takes whole " + Unit + ", not '" + Text + "'");
   return Value;
 }
 
@@ -151,12 +152,18 @@ const OptionSpec Specs[] = {
     {"time-limit", "SECONDS",
      "for each build, each run and each project (default: 7200; in flags, 60)",
      [](Options &Into, Text Value) {
-       Into.TimeLimit = parseSeconds("--time-limit", Value);
+       Into.TimeLimit = parseCount("--time-limit", "seconds", Value);
+     }},
+    {"output-limit", "MB",
+     "what each build and each run may print and write to the compared files "
+     "(default: 8192)",
+     [](Options &Into, Text Value) {
+       Into.OutputLimit = parseCount("--output-limit", "megabytes", Value);
      }},
     {"file-time-limit", "SECONDS",
      "for the analysis of one file, which is then skipped (default: 180)",
      [](Options &Into, Text Value) {
-       Into.FileTimeLimit = parseSeconds("--file-time-limit", Value);
+       Into.FileTimeLimit = parseCount("--file-time-limit", "seconds", Value);
      }},
     {"on", "WHERE", "where to run: cpu, gpu or slurm",
      [](Options &Into, Text Name) { Into.On = parseRunner(Name); }},

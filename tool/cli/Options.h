@@ -52,6 +52,7 @@ struct Options {
   std::vector<std::string> Ignore;
   std::optional<double> Tolerance;
   std::optional<unsigned> TimeLimit;
+  std::optional<unsigned> OutputLimit;
   std::optional<Runner> On;
   bool Sanitize = false;
   std::optional<fs::path> Kit;

@@ -9,8 +9,8 @@ namespace smfit {
 OptionNames withValidationOptions(OptionNames Own) {
   Own.insert(Own.end(),
              {"build", "run", "compare", "ignore", "tolerance", "time-limit",
-              "on", "sanitize", "kit", "results", "partition", "account",
-              "job-time", "gpu-type", "jobs", "no-wait"});
+              "output-limit", "on", "sanitize", "kit", "results", "partition",
+              "account", "job-time", "gpu-type", "jobs", "no-wait"});
   return Own;
 }
 
@@ -41,7 +41,8 @@ ValidationRequest validationRequest(const Options &Given) {
                                .Ignore = Given.Ignore,
                                .Tolerance = Given.Tolerance,
                                .Sanitize = Given.Sanitize,
-                               .TimeLimit = Given.TimeLimit};
+                               .TimeLimit = Given.TimeLimit,
+                               .OutputLimit = Given.OutputLimit};
   if (!Given.Targets.empty())
     Request.Target = *Given.Targets.begin();
   return Request;

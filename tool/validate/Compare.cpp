@@ -48,6 +48,9 @@ std::string whyBroken(const Trial &Tried, const KitDescription &Kit) {
 
 /// Why the runs say nothing of the sources.
 std::string whyUntested(const Trial &Tried, const KitDescription &Kit) {
+  if (Tried.PassedLimit)
+    return formatv("was stopped, as it wrote more than {0} MB (--output-limit)",
+                   *Tried.PassedLimit);
   Record Seen = wholeRecord(Tried);
   if (!Seen.Unsupported.empty())
     return "needs what the emulator lacks: " + Seen.Unsupported;

@@ -69,6 +69,20 @@ Verdict chainVerdict(Validation &Result) {
   return Verdict::Same;
 }
 
+/// A tree that wrote more than the others may well have written something else,
+/// so no link between those makes up for it.
+void doubtStoppedTrials(std::span<const Session> Sessions, Validation &Result) {
+  for (const Session &Ran : Sessions)
+    for (const auto &[Which, Tried] : Ran.Trials)
+      if (Tried.PassedLimit && Result.Outcome == Verdict::Same) {
+        Result.Outcome = Verdict::Inconclusive;
+        std::string Why = "on " + Ran.Machine + " the " + roleName(Which) +
+                          " " + whyNoBaseline(Tried, nullptr, Ran.Kit);
+        std::erase(Result.Notes, Why);
+        Result.Notes.insert(Result.Notes.begin(), Why);
+      }
+}
+
 void countLaunches(std::span<const Session> Sessions, Validation &Result) {
   for (const Link &Each : Result.Links)
     if (Each.Subject == Role::Ported && (Result.Outcome != Verdict::Same ||
@@ -127,6 +141,7 @@ Validation judgeSessions(std::span<const Session> Sessions) {
     linkMachines(WithOriginal, *Lone, Result);
 
   Result.Outcome = chainVerdict(Result);
+  doubtStoppedTrials(Sessions, Result);
   countLaunches(Sessions, Result);
   if (!Result.OnGpu && !Result.Links.empty())
     Result.Notes.emplace_back("a run on the CPU checks the rewrite; it does "

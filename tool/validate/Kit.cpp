@@ -111,7 +111,9 @@ std::string stageKit(const ValidationRequest &Request,
             setting("launch_limits", launchLimits(Request.Target)) +
             setting("time_limit", Request.TimeLimit) +
             setting("patience", Patience) + setting("named_nvcc", NamedNvcc) +
-            outputFinder(Request.Compare));
+            outputFinder(Request.Compare) +
+            (Request.OutputLimit ? setting("output_limit", Request.OutputLimit)
+                                 : ""));
   Write(std::string(KitMarker), describeKit(Kit));
   for (const EmbeddedFile &File : kitFiles())
     writeFile(Folder / File.Path, File.Text);

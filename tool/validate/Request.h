@@ -39,6 +39,8 @@ struct ValidationRequest {
   bool Sanitize = false;
   /// Seconds for each build and each run.
   std::optional<unsigned> TimeLimit;
+  /// Megabytes that each build and each run may leave in the results.
+  std::optional<unsigned> OutputLimit;
 
   /// Null for a reference that is not there.
   const Variant *variant(Role Which) const;

@@ -91,35 +91,6 @@ std::string excerpt(const fs::path &Log) {
   return Shown;
 }
 
-/// Empty for a command that succeeded.
-std::string failureOf(const fs::path &Folder, const fs::path &Log) {
-  std::string Text = readFact(Folder / "status");
-  StringRef Status = StringRef(Text).trim();
-  if (Status == "0")
-    return "";
-  if (Status.consume_front("timeout "))
-    return "was stopped after " + Status.str() + " s (--time-limit)";
-  return "exits with status " + Status.str() + excerpt(Folder / Log);
-}
-
-std::vector<RunResult> readPass(const fs::path &Pass, size_t Count) {
-  std::vector<RunResult> Runs;
-  for (size_t Number = 1; Number <= Count; ++Number) {
-    fs::path Folder = Pass / std::to_string(Number);
-    RunResult &Run = Runs.emplace_back();
-    Run.Output = Folder / "stdout";
-    Run.Files = Pass / "files" / Folder.filename();
-    Run.Failure =
-        failureOf(Folder, readIfPresent(Folder / "stderr").value_or("").empty()
-                              ? "stdout"
-                              : "stderr");
-    for (const fs::path &Name : listProject(Folder))
-      if (Name.extension() == ".rec")
-        readRecord(Folder / Name, Run.Seen);
-  }
-  return Runs;
-}
-
 std::optional<unsigned> numberIn(StringRef Text) {
   unsigned Number = 0;
   if (Text.trim().getAsInteger(10, Number))
@@ -127,16 +98,50 @@ std::optional<unsigned> numberIn(StringRef Text) {
   return Number;
 }
 
+/// Empty for a command that succeeded.
+std::string failureOf(const fs::path &Folder, const fs::path &Log, Trial &Of) {
+  std::string Text = readFact(Folder / "status");
+  StringRef Status = StringRef(Text).trim();
+  if (Status == "0")
+    return "";
+  if (Status.consume_front("timeout "))
+    return "was stopped after " + Status.str() + " s (--time-limit)";
+  if (Status.consume_front("output ")) {
+    Of.PassedLimit = numberIn(Status).value_or(0);
+    return "wrote too much";
+  }
+  return "exits with status " + Status.str() + excerpt(Folder / Log);
+}
+
+std::vector<RunResult> readPass(const fs::path &Pass, size_t Count, Trial &Of) {
+  std::vector<RunResult> Runs;
+  for (size_t Number = 1; Number <= Count; ++Number) {
+    fs::path Folder = Pass / std::to_string(Number);
+    RunResult &Run = Runs.emplace_back();
+    Run.Output = Folder / "stdout";
+    Run.Files = Pass / "files" / Folder.filename();
+    Run.Failure = failureOf(
+        Folder,
+        readIfPresent(Folder / "stderr").value_or("").empty() ? "stdout"
+                                                              : "stderr",
+        Of);
+    for (const fs::path &Name : listProject(Folder))
+      if (Name.extension() == ".rec")
+        readRecord(Folder / Name, Run.Seen);
+  }
+  return Runs;
+}
+
 Trial readTrial(const fs::path &Folder, size_t Runs) {
   Trial Result;
-  Result.BuildFailure = failureOf(Folder, "build.log");
+  Result.BuildFailure = failureOf(Folder, "build.log", Result);
   if (!Result.BuildFailure.empty())
     return Result;
   Result.Compiled =
       llvm::count(readIfPresent(Folder / "compiled").value_or(""), '\n');
-  Result.Runs = readPass(Folder / "1", Runs);
+  Result.Runs = readPass(Folder / "1", Runs, Result);
   if (fs::exists(Folder / "2"))
-    Result.Repeats = readPass(Folder / "2", Runs);
+    Result.Repeats = readPass(Folder / "2", Runs, Result);
   Result.Patience = numberIn(readIfPresent(Folder / "patience").value_or(""));
   return Result;
 }

@@ -40,6 +40,8 @@ struct Trial {
   std::vector<RunResult> Repeats;
   /// The seconds after which a port's run has hung.
   std::optional<unsigned> Patience;
+  /// The limit in megabytes, if the build or a run was stopped for passing it.
+  std::optional<unsigned> PassedLimit;
 };
 
 /// One run of a kit.

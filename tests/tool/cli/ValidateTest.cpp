@@ -59,6 +59,18 @@ TEST_F(Validate, APortThatHangsIsDifferent) {
   EXPECT_THAT(Result.Output, HasSubstr("stopped after 3 s"));
 }
 
+TEST_F(Validate, APortThatWritesWithoutEndIsInconclusive) {
+  for (std::string To : {"", ">&2", ">>a.dat"}) {
+    programs("echo 1; echo 7 >a.dat\n",
+             "while :; do seq 50000 " + To + "; sleep 0.1; done\n");
+    ProcessResult Result = onGpu(
+        {"--output-limit", "1", "--time-limit", "60", "--compare", "a.dat"});
+    EXPECT_EQ(Result.Status, 1) << To;
+    EXPECT_THAT(Result.Output,
+                HasSubstr("wrote more than 1 MB (--output-limit)"));
+  }
+}
+
 TEST_F(Validate, AnOriginalThatFailsIsInconclusive) {
   programs("echo 'no input' >&2; exit 4\n", "echo 1\n");
   ProcessResult Result = onGpu();
@@ -143,6 +155,7 @@ TEST_F(Validate, BadUsageIsNamed) {
            {{"--run", "x", "--kit", "k", "--results", "r"}, "one of them"},
            {{"--run", "x", "--kit", "k", "--compare", "../*"}, "inside"},
            {{"--run", "x", "--time-limit", "soon"}, "whole seconds"},
+           {{"--run", "x", "--output-limit", "1G"}, "whole megabytes"},
            {{"--results", "old"}, "does not hold the results"}}) {
     ProcessResult Result = validate(Words);
     EXPECT_EQ(Result.Status, 2) << Message;

@@ -134,6 +134,33 @@ TEST_F(Kit, AFailedBuildShowsTheLinesThatMatter) {
                                       Not(HasSubstr("errors1"))));
 }
 
+TEST_F(Kit, NoReferenceStandsInForAnOriginalThatWritesTooMuch) {
+  Project.write("main.cu", "echo 42; seq 200000\n");
+  Request.Reference = with("echo 42 # spilled\n");
+  Request.OutputLimit = 1;
+  writeKit(Request, Folder);
+  EXPECT_THAT(run("results", "90").Errors, HasSubstr("more than 1 MB"));
+  EXPECT_EQ(fs::file_size(Away.path("results/original/1/1/stdout")), 65536U);
+  Validation Result = judge({"results"});
+  EXPECT_EQ(Result.Outcome, Verdict::Inconclusive);
+  EXPECT_THAT(
+      Result.reason(),
+      HasSubstr("the original was stopped, as it wrote more than 1 MB"));
+}
+
+TEST_F(Kit, TheOutputLimitHoldsForBuildsAndIsRaisedOnTheSpot) {
+  Request.Build = "make && seq 200000";
+  Request.OutputLimit = 1;
+  writeKit(Request, Folder);
+  run("low", "90");
+  EXPECT_THAT(judge({"low"}).reason(), HasSubstr("more than 1 MB"));
+  auto Environment = Toolkit.environment("90");
+  Environment["SMFIT_OUTPUT_LIMIT"] = "2";
+  runProcess({.Arguments = {"sh", Folder / "run.sh", Away.path("high")},
+              .Environment = Environment});
+  EXPECT_EQ(judge({"high"}).Outcome, Verdict::Same);
+}
+
 TEST_F(Kit, AnEditedKitDoesNotRun) {
   writeKit(Request, Folder);
   writeFile(Folder / "ported/main.cu", "echo 42 # mended\n");

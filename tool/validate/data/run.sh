@@ -5,10 +5,11 @@
 #
 # Take that folder back to smfit, whose --results option gives the verdict.
 #
-#   SMFIT_NVCC         the compiler (default: nvcc in PATH)
-#   SMFIT_GPU          the GPU's capability, such as 13 (default: ask the driver)
-#   SMFIT_TIME_LIMIT   seconds for each build and each run
-#   TMPDIR             where to build
+#   SMFIT_NVCC          the compiler (default: nvcc in PATH)
+#   SMFIT_GPU           the GPU's capability, such as 13 (default: ask the driver)
+#   SMFIT_TIME_LIMIT    seconds for each build and each run
+#   SMFIT_OUTPUT_LIMIT  megabytes that each of them may leave in RESULTS
+#   TMPDIR              where to build
 #
 # shellcheck disable=SC1091,SC2154
 
@@ -21,7 +22,12 @@ fail() {
   exit 2
 }
 
+output_limit=8192
 . "$kit/settings.sh" || exit 2
+output_limit=${SMFIT_OUTPUT_LIMIT:-$output_limit}
+case $output_limit in
+*[!0-9]*) fail "SMFIT_OUTPUT_LIMIT takes a number of megabytes" ;;
+esac
 . "$kit/support/machine.sh"
 . "$kit/support/trial.sh"
 

@@ -23,10 +23,30 @@ localize() {
     "$1" >"$work/localized" && chmod u+w "$1" && cat "$work/localized" >"$1"
 }
 
-# execute COMMAND SECONDS STATUS_FILE [VARIABLE=VALUE...]
+# Whether the folder's files pass the limit, together with the outputs that the
+# command has written if it is a run.
+wrote_too_much() {
+  {
+    find "$2" -type f -exec ls -ln {} +
+    case $1 in
+    run-*) (cd "$work/tree" && find_outputs -newer "$work/long-ago" -exec ls -ln {} +) ;;
+    esac
+  } 2>/dev/null |
+    awk -v limit="$output_limit" '{ sum += $5 } END { exit !(sum > limit * 1048576) }'
+}
+
+# Leaves the first 64 KB of each file in the folder.
+cut_short() {
+  for large in "$1"/*; do
+    [ -z "$(find "$large" -prune -type f -size +128)" ] ||
+      dd if=/dev/null of="$large" bs=512 seek=128 2>/dev/null
+  done
+}
+
+# execute COMMAND SECONDS FOLDER [VARIABLE=VALUE...]
 execute() {
   cp "$kit/commands/$1" "$work/command" && localize "$work/command"
-  seconds=$2 status_file=$3
+  step=$1 seconds=$2 step_folder=$3
   shift 3
   rm -f "$work/too-slow"
   (
@@ -45,15 +65,23 @@ execute() {
     waited=0
     while kill -0 "$job"; do
       if [ "$waited" -ge "$seconds" ]; then : >"$work/too-slow" && end_process "$job"; fi
+      if [ "$waited" -gt 0 ] && wrote_too_much "$step" "$step_folder"; then
+        : >"$work/too-much-$job" && end_process "$job"
+      fi
       sleep 1
       waited=$((waited + 1))
     done
   ) </dev/null >/dev/null 2>&1 &
   wait "$job"
   status=$?
-  job=
+  too_much=$work/too-much-$job job=
   [ ! -f "$work/too-slow" ] || status="timeout $seconds"
-  echo "$status" >"$status_file"
+  if [ -f "$too_much" ] || wrote_too_much "$step" "$step_folder"; then
+    status="output $output_limit"
+    rm -f "$too_much"
+    cut_short "$step_folder"
+  fi
+  echo "$status" >"$step_folder/status"
   [ "$status" = 0 ]
 }
 
@@ -63,10 +91,16 @@ execute() {
 run_once() {
   mkdir -p "$1/$2" "$1/files/$2"
   (cd "$work/tree" && find_outputs -exec touch -t 200201010000 {} +)
-  execute "run-$2" "$run_limit" "$1/$2/status" "SMFIT_RECORD=$1/$2" \
+  execute "run-$2" "$run_limit" "$1/$2" "SMFIT_RECORD=$1/$2" \
     "SMFIT_LAUNCH_LIMITS=$enforced" \
     "LD_PRELOAD=$recorder${LD_PRELOAD:+ $LD_PRELOAD}" \
     >"$1/$2/stdout" 2>"$1/$2/stderr"
+  case $status in
+  output*)
+    say "it wrote more than $output_limit MB, which SMFIT_OUTPUT_LIMIT may raise"
+    return 1
+    ;;
+  esac
   (cd "$work/tree" && find_outputs -newer "$work/long-ago" -exec sh -c '
     for file; do mkdir -p "$0/${file%/*}" && cp "$file" "$0/$file" || exit; done
     ' "$1/files/$2" {} +) || fail "cannot save the output files"
@@ -128,7 +162,7 @@ try_tree() {
   say "building $1"
   # A compiler that is killed leaves its temporary files.
   mkdir -p "$work/tmp"
-  if ! execute "build-$1" "$limit" "$results/$1/status" "TMPDIR=$work/tmp" \
+  if ! execute "build-$1" "$limit" "$results/$1" "TMPDIR=$work/tmp" \
     >"$results/$1/build.log" 2>&1; then
     say "$1 does not build here (status $status):"
     show_errors "$results/$1/build.log"
