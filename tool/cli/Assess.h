@@ -7,14 +7,8 @@
 
 namespace smfit {
 
-/// Checks the project at \p Path and plans its port, for each of Given.Targets
-/// or else for what its build names. What goes wrong is in the result's Error.
-/// Unless Given.InProcess, a child does the work, so that not even a crash or
-/// an endless build stops the caller.
-ProjectReport assessProject(const fs::path &Path, const Options &Given);
-
-/// The same for each of \p Paths, as the tasks of a job array.
-std::vector<ProjectReport> assessOnSlurm(std::span<const fs::path> Paths,
-                                         const Options &Given, Cluster &Jobs);
+/// Checks the project that \p Given names and plans its port, for each of
+/// Given.Targets or else for what its build names.
+void assessHere(const Options &Given, ProjectReport &Into);
 
 } // namespace smfit

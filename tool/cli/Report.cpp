@@ -1,6 +1,6 @@
 // smfit report: projects against a fleet of GPUs.
 
-#include "tool/cli/Assess.h"
+#include "tool/cli/Isolation.h"
 #include "tool/cli/Next.h"
 #include "tool/cli/Output.h"
 #include "transforms/support/InputError.h"
