@@ -70,6 +70,11 @@ void localizeSharedTables(llvm::Module &Code);
 /// Measures a flattened kernel.
 KernelInfo describeKernel(llvm::Function &Kernel);
 
+/// Turns shared variables into parts of Block::Shared.
+void placeSharedVariables(llvm::Module &Code,
+                          llvm::MutableArrayRef<KernelInfo> Kernels,
+                          uint64_t Gap);
+
 // TargetRules.cpp
 
 /// The compiler's errors for calls to what the target lacks, before they are
@@ -111,17 +116,9 @@ struct WatchedLoad {
 /// Calls the sanitizer where a value from unwritten memory comes to matter.
 void followUnwrittenValues(llvm::ArrayRef<WatchedLoad> Loads);
 
-// Placement.cpp
+// Step.cpp
 
 std::vector<llvm::AllocaInst *> findSurvivingLocals(llvm::Function &Kernel);
-
-/// Tells the optimiser which accesses cannot overlap.
-void tagSpaces(llvm::Function &Kernel);
-
-/// Turns shared variables into parts of Block::Shared.
-void placeSharedVariables(llvm::Module &Code,
-                          llvm::MutableArrayRef<KernelInfo> Kernels,
-                          uint64_t Gap);
 
 /// The arguments of a function that runs one thread up to its next site, and
 /// returns that site.

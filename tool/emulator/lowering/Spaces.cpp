@@ -141,4 +141,27 @@ std::vector<Instruction *> usesOfAddress(Value &Object, Function &Within,
   return Uses;
 }
 
+void tagSpaces(Function &Kernel) {
+  for (const Touch &Each : touchesIn(Kernel)) {
+    auto *Load = dyn_cast<LoadInst>(Each.At);
+    if (!Load && !isa<StoreInst>(Each.At))
+      continue;
+    const auto *Variable = Each.Objects.size() == 1
+                               ? dyn_cast<GlobalVariable>(Each.Objects.front())
+                               : nullptr;
+    if (Load && !(Each.Spaces & ~(Parameter | ReadOnly)))
+      markFixed(*Load);
+    else if (Each.Spaces == Global)
+      tagMemory(*Each.At, {"user", "global"});
+    else if (Each.Spaces == Local)
+      tagMemory(*Each.At, {"user", "local"});
+    else if (Each.Spaces == Shared && Variable && !isDynamicShared(*Variable))
+      tagMemory(*Each.At, {"user", "shared", Variable->getName()});
+    else if (Each.Spaces == Shared)
+      tagMemory(*Each.At, {"user", "shared"});
+    else if (Each.Spaces != Runtime)
+      tagMemory(*Each.At, {"user"});
+  }
+}
+
 } // namespace smfit::lowering

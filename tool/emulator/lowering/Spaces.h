@@ -50,4 +50,7 @@ std::vector<Touch> touchesIn(llvm::Function &Function);
 std::vector<llvm::Instruction *>
 usesOfAddress(llvm::Value &Object, llvm::Function &Within, bool &Escapes);
 
+/// Tells the optimiser which accesses cannot overlap.
+void tagSpaces(llvm::Function &Kernel);
+
 } // namespace smfit::lowering
