@@ -34,6 +34,9 @@ void readDatabase(const fs::path &File, const ScratchCopy *Copy,
 
   for (const llvm::json::Value &Each : *Document->getAsArray()) {
     const llvm::json::Object *Entry = Each.getAsObject();
+    // `ninja -t compdb` also lists its phony targets.
+    if (Entry && Entry->getString("command") == "" && !Entry->get("arguments"))
+      continue;
     std::vector<std::string> Words;
     if (Entry)
       Words = wordsOf(*Entry);

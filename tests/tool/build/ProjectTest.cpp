@@ -187,10 +187,24 @@ add_library(p STATIC a.cu ${CMAKE_SOURCE_DIR}/ext/gone.h))"},
   EXPECT_THAT(Got.Generated, IsEmpty());
 }
 
+TEST(CMake, PassesOverAFindModuleThatGivesUp) {
+  TestProject Tree({{"CMakeLists.txt", R"(cmake_minimum_required(VERSION 3.18)
+project(p CUDA)
+set(CMAKE_MODULE_PATH ${CMAKE_SOURCE_DIR})
+find_package(Solver)
+add_library(p STATIC a.cu))"},
+                    {"FindSolver.cmake", "message(FATAL_ERROR \"no solver\")"},
+                    {"a.cu", ""}});
+  Project Got = load(Tree.root());
+  EXPECT_EQ(Got.Origin, CommandOrigin::CMake);
+  EXPECT_THAT(Got.Notes, hasNote("no solver"));
+}
+
 TEST(Database, ComesFirstUnlessTheBuildChanged) {
   TestProject Tree({{"Makefile", "all:\n\tnvcc -DMAKE a.cu\n"}, {"a.cu", ""}});
   Tree.write("build/compile_commands.json",
              R"([{"directory": "..", "command": "nvcc -DDB -c a.cu"},
+                 {"directory": "..", "command": "", "output": "all"},
                  {"directory": "..", "arguments": ["cc", "-c", "b.c"]}])");
   EXPECT_EQ(load(Tree.root()).Commands.at(0).Macros, (Macros{{"DB", "1"}}));
   EXPECT_EQ(load(Tree.path("build/compile_commands.json")).Root, Tree.root());
