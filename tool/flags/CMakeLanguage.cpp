@@ -26,8 +26,19 @@ static void openExpressions(std::string &Code, Range Part) {
     blank(Code, {At, At + 6});
 }
 
+/// Which argument of a string() names the variable that gets the changed input.
+static std::optional<size_t> outputOf(llvm::ArrayRef<CMakeArgument> Arguments) {
+  if (Arguments.size() <= 4)
+    return std::nullopt;
+  bool IsRegex = Arguments[0].Text == "REGEX";
+  StringRef Action = Arguments[IsRegex].Text;
+  if (Action == "REPLACE")
+    return 3 + IsRegex;
+  return IsRegex && Action == "MATCHALL" ? std::optional(3) : std::nullopt;
+}
+
 /// Reads what \p Command assigns, and takes those arguments off \p Arguments.
-static Statement headOf(const CMakeCommand &Command,
+static Statement headOf(const CMakeCommand &Command, StringRef Text,
                         llvm::ArrayRef<CMakeArgument> &Arguments) {
   auto Take = [&](Statement::Kinds Kind, size_t NameAt) {
     Statement Head{.Kind = Kind,
@@ -42,6 +53,9 @@ static Statement headOf(const CMakeCommand &Command,
     auto Values = Arguments.take_until(
         [](const CMakeArgument &Each) { return Each.Text == "CACHE"; });
     Head.Conditional = Values.size() < Arguments.size();
+    if (Head.Conditional && Values.size() == 1 && Values[0].Text.empty() &&
+        Arguments.size() > 2 && Arguments[2].Text == "STRING")
+      Head.EmptySetting = placeOf(Values[0].Text, Text).Begin;
     Arguments = Values;
     return Head;
   }
@@ -50,26 +64,52 @@ static Statement headOf(const CMakeCommand &Command,
   if ((Command.Name == "list" || Command.Name == "string") &&
       (Arguments[0].Text == "APPEND" || Arguments[0].Text == "PREPEND"))
     return Take(Statement::Append, 1);
-  if (Command.Name == "string" && Arguments.size() > 4 &&
-      Arguments[0].Text == "REPLACE")
-    return Take(Statement::Set, 3);
+  if (std::optional<size_t> Output = outputOf(Arguments);
+      Output && Command.Name == "string")
+    return Take(Statement::Set, *Output);
   if (Command.Name == "list" || Command.Name == "string")
     Arguments = {};
   return {};
+}
+
+/// A routine that reads `${${list}}` is given the name of a variable. Each such
+/// parameter is set to the variable that \p Call names.
+static void passNames(const CMakeCommand &Routine, const CMakeCommand &Call,
+                      const std::set<StringRef> &Indirect, StringRef Text,
+                      Statements &Into) {
+  for (auto [Parameter, Argument] :
+       llvm::zip(llvm::drop_begin(Routine.Arguments), Call.Arguments))
+    if (Indirect.contains(Parameter.Text) &&
+        llvm::all_of(Argument.Text, isNameLetter))
+      Into.push_back({.Kind = Statement::Set,
+                      .Variable = std::string(Parameter.Text),
+                      .Words = {{.Place = placeOf(Argument.Text, Text),
+                                 .References = {std::string(Argument.Text)}}},
+                      .Conditional = true});
 }
 
 Statements readCMake(StringRef Text) {
   Statements Result;
   std::string Code(Text);
   int Depth = 0;
+  std::set<StringRef> Indirect;
+  for (StringRef After : llvm::drop_begin(llvm::split(Text, "${${")))
+    Indirect.insert(After.take_while(isNameLetter));
+  std::map<std::string, CMakeCommand> Routines;
   for (const CMakeCommand &Command : parseCMake(Text)) {
+    if (llvm::is_contained({"macro", "function"}, Command.Name) &&
+        !Command.Arguments.empty())
+      Routines[StringRef(Command.Arguments[0].Text).lower()] = Command;
+    else if (auto Called = Routines.find(Command.Name);
+             Called != Routines.end())
+      passNames(Called->second, Command, Indirect, Text, Result);
     Depth += (Command.Name == "if") - (Command.Name == "endif");
     if (llvm::is_contained(
             {"if", "elseif", "else", "endif", "while", "message", "option"},
             Command.Name))
       continue;
     llvm::ArrayRef<CMakeArgument> Arguments = Command.Arguments;
-    Statement New = headOf(Command, Arguments);
+    Statement New = headOf(Command, Text, Arguments);
     New.Whole = placeOf(Command.Whole, Text);
     New.Conditional |= Depth > 0;
     // Some variables hold one string of flags, not a list.
@@ -106,7 +146,8 @@ Statements readCMakeCache(StringRef Text) {
   for (StringRef Line : llvm::split(Text, '\n')) {
     auto [Key, Value] = Line.rtrim('\r').split('=');
     auto [Name, Type] = Key.split(':');
-    if (Value.empty() || (Type != "STRING" && Type != "UNINITIALIZED"))
+    if (Key == Line.rtrim('\r') ||
+        (Type != "STRING" && Type != "UNINITIALIZED"))
       continue;
     bool IsString = Name.starts_with("CMAKE_CUDA_FLAGS") || Value.contains(' ');
     Result.push_back({.Kind = Statement::Set,
@@ -114,6 +155,8 @@ Statements readCMakeCache(StringRef Text) {
                       .Words = splitWords(Text, placeOf(Value, Text),
                                           {.Separator = IsString ? ' ' : ';'}),
                       .Conditional = true});
+    if (Value.empty())
+      Result.back().EmptySetting = placeOf(Value, Text).Begin;
   }
   return Result;
 }

@@ -100,8 +100,7 @@ std::optional<std::string> Choice::objection(const Meaning &Value) const {
       return Why;
   if (!Value.Needs.empty())
     return std::nullopt;
-  if (release() &&
-      release()->Version < ToolkitVersion{11, Value.IsAll ? 5U : 6U})
+  if (release() && !knows(*release(), Value))
     return "CUDA " + release()->Version.str() + " rejects it";
   if (!Value.IsAll && !Best.empty())
     return "it means the GPU of whichever machine builds";

@@ -11,21 +11,10 @@
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/Regex.h"
 
 namespace smfit {
 
 using llvm::StringRef;
-
-std::optional<Range> architectureInName(StringRef Name) {
-  static const llvm::Regex Pattern("(sm|compute|arch|code|cc)_?([0-9]{2,3})",
-                                   llvm::Regex::IgnoreCase);
-  llvm::SmallVector<StringRef> Parts;
-  if (!Pattern.match(Name, &Parts) ||
-      !findCapability(std::stoul(Parts[2].str())))
-    return std::nullopt;
-  return placeOf(Parts[2], Name);
-}
 
 static std::string replaced(StringRef Text, StringRef Old, StringRef New) {
   auto [Before, After] = Text.split(Old);

@@ -6,9 +6,6 @@
 
 namespace smfit {
 
-/// Where a variable's name has the number of an architecture.
-std::optional<Range> architectureInName(llvm::StringRef Name);
-
 /// Changes \p Changes so that such a variable keeps its value: a new one is
 /// defined after it, and takes its place where it is used. Returns the edits
 /// that a plan cannot express.

@@ -5,6 +5,7 @@
 #include "tool/flags/AllowedValues.h"
 #include "tool/flags/Definitions.h"
 #include "tool/flags/Plan.h"
+#include "tool/flags/Settings.h"
 #include "tool/flags/Words.h"
 #include "transforms/support/Lists.h"
 
@@ -290,6 +291,34 @@ static void noteDoubles(Images Before, const Choice &Wanted, FlagFix &Fix) {
              "results may differ"});
 }
 
+/// Whether the build is known to serve the targets as it stands.
+static bool isSettled(const Survey &Found, const Choice &Wanted) {
+  return isSatisfied(Found, Wanted) && Wanted.accepts(embeddedBy(Found)) &&
+         planChanges(Found.Active, Wanted).empty();
+}
+
+/// A setting that the build offers for the purpose is the best place for the
+/// targets, if filling it is all that it takes.
+static std::vector<Edit> trySettings(const Project &Loaded,
+                                     const FileContents &Contents,
+                                     const Survey &Found, const Choice &Wanted,
+                                     std::vector<Note> &Notes) {
+  // Each try asks the build again.
+  constexpr size_t MostTries = 3;
+  std::vector<Filling> Fillings = fillEmptySettings(Found, Wanted);
+  if (Fillings.empty() || isSettled(Found, Wanted))
+    return {};
+  for (const Filling &Each : llvm::ArrayRef(Fillings).take_front(MostTries)) {
+    Survey Filled(Loaded, withEdits(Contents, Found.Files, Each.Edits),
+                  Wanted.release());
+    if (Filled.Asked == Found.Asked && isSettled(Filled, Wanted)) {
+      Notes.push_back(Each.Explanation);
+      return Each.Edits;
+    }
+  }
+  return {};
+}
+
 /// Throws EditClash.
 static FlagFix editBuildFiles(const Project &Loaded, const Choice &Wanted,
                               const FileContents &Earlier) {
@@ -299,10 +328,12 @@ static FlagFix editBuildFiles(const Project &Loaded, const Choice &Wanted,
   FileContents FirstTexts;
   for (int Round = 0;; ++Round) {
     Survey Found(Loaded, Contents, Wanted.release());
-    if (Round == 0)
-      Before = embeddedBy(Found);
     std::vector<Edit> Edits;
-    if (Round < MostRounds) {
+    if (Round == 0) {
+      Before = embeddedBy(Found);
+      Edits = trySettings(Loaded, Contents, Found, Wanted, Fix.Explanations);
+    }
+    if (Edits.empty() && Round < MostRounds) {
       Plan Changes = planChanges(Found.Active, Wanted);
       explain(Changes, Fix.Explanations);
       if (Round == 0) {
@@ -317,8 +348,8 @@ static FlagFix editBuildFiles(const Project &Loaded, const Choice &Wanted,
             allowNewDefaults(
                 File,
                 FirstTexts.try_emplace(File.Path, File.Text).first->second));
-      tellForeignEdits(Loaded, Found, Edits, Fix.Manual);
     }
+    tellForeignEdits(Loaded, Found, Edits, Fix.Manual);
     if (Edits.empty()) {
       Fix.Confirmed = isObserved(Found) && isSatisfied(Found, Wanted);
       Fix.Embedded = embeddedBy(Found);

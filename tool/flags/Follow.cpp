@@ -1,6 +1,5 @@
 // Follows flags through the variables of one file, down every branch.
 
-#include "tool/flags/Definitions.h"
 #include "tool/flags/Guards.h"
 #include "tool/flags/Survey.h"
 

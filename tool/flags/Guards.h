@@ -3,6 +3,7 @@
 #pragma once
 
 #include "tool/flags/BuildFiles.h"
+#include "tool/flags/Effort.h"
 
 namespace smfit {
 
@@ -10,6 +11,16 @@ namespace smfit {
 /// enough, and \p Release is.
 bool isTakenBy(const Toolkit &Release, const BuildFile &File,
                const Statement &In);
+
+/// Whether the default build is sure not to reach \p Offset in \p File: it lies
+/// in a branch for another processor, or after one that is sure to be taken.
+/// \p Files hold the options' defaults.
+bool isPassedOver(const BuildFile &File, size_t Offset,
+                  std::span<const BuildFile> Files, const Toolkit *Release,
+                  Effort &Work);
+
+/// Whether \p In is the body of `if n > most`, and sets `most`.
+bool keepsTheGreatest(const BuildFile &File, const Statement &In, Effort &Work);
 
 /// Whether \p In is the next line of the block that the statement before it is
 /// in, and sets the same variable.

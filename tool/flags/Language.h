@@ -55,6 +55,9 @@ struct Statement {
   bool Conditional = false;
   /// Like Python's append(), it takes one item, so another needs a copy of it.
   bool TakesOneItem = false;
+  /// If it declares a setting for the user and leaves that empty, the offset at
+  /// which a value would go.
+  std::optional<size_t> EmptySetting;
 
   bool reads(const std::string &Name) const;
 };

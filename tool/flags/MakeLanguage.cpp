@@ -1,6 +1,7 @@
 // Makefiles, automake's too, and qmake, which assigns in the same way.
 
 #include "tool/build/ShellLine.h"
+#include "tool/flags/Spelling.h"
 #include "tool/flags/Words.h"
 #include "tool/system/Decode.h"
 
@@ -234,6 +235,36 @@ private:
   std::string Defining;
 };
 
+/// qmake's `sm_30:FLAGS += ...` offers flags that `CONFIG += sm_30` takes. So
+/// it is read as setting `sm_30`, and FLAGS as getting what CONFIG holds.
+void readNamedScopes(StringRef Text, Statements &Body) {
+  Statements Offers;
+  std::set<std::string> Scopes;
+  for (Statement &In : Body) {
+    if (In.Kind != Statement::Append || In.Words.empty() ||
+        In.Variable == "CONFIG")
+      continue;
+    Range Line{lineStart(Text, In.Words[0].Place.Begin),
+               In.Words.back().Place.End};
+    auto [Scope, Rest] = Line.in(Text).split(':');
+    if (!llvm::all_of(Scope, isNameLetter) || !architectureInName(Scope) ||
+        !Rest.ltrim().starts_with(In.Variable))
+      continue;
+    Scopes.insert(Scope.str());
+    Offers.push_back({.Kind = Statement::Set,
+                      .Variable = Scope.str(),
+                      .Words = std::move(In.Words),
+                      .Whole = Line});
+    In.Words = {{.References = {"CONFIG"}}};
+    In.Conditional = false;
+  }
+  for (Statement &In : Body)
+    for (Word &Each : In.Words)
+      if (In.Variable == "CONFIG" && Scopes.contains(Each.Text))
+        Each.References.push_back(Each.Text);
+  Body.insert(Body.begin(), Offers.begin(), Offers.end());
+}
+
 } // namespace
 
 Statements readMake(StringRef Text) { return MakeReader(Text).run(); }
@@ -260,6 +291,7 @@ Statements readQMake(StringRef Text) {
     if (New.Variable.ends_with(".commands") && New.Kind == Statement::Set)
       New.Conditional = true;
   }
+  readNamedScopes(Text, Result);
   return Result;
 }
 

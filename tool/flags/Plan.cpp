@@ -202,10 +202,17 @@ private:
     if (!Present.Ptx.empty() || Present.Binary.empty())
       return;
     Image Newest{virtualArchFor(*Present.Binary.rbegin()), false};
-    for (const Site *Each : llvm::reverse(Doomed))
-      if (isFree(*Each) && !Each->Means.Gives.Ptx.empty() &&
-          canGive(*Each, Newest))
-        return respell(*Each, Newest);
+    // A statement that is named for an architecture should get both images.
+    std::set<const Statement *> Respelled;
+    for (const Site *Each : Doomed)
+      if (!isFree(*Each) && architectureInName(Each->Words.In->Variable))
+        Respelled.insert(Each->Words.In);
+    for (bool Anywhere : {false, true})
+      for (const Site *Each : llvm::reverse(Doomed))
+        if (isFree(*Each) && !Each->Means.Gives.Ptx.empty() &&
+            canGive(*Each, Newest) &&
+            (Anywhere || Respelled.contains(Each->Words.In)))
+          return respell(*Each, Newest);
   }
 
   /// Gives a value to what cannot be removed, and keeps a virtual architecture
@@ -224,7 +231,9 @@ private:
           (HasCodes && !Present.Ptx.empty() && Each.Means.Needs != Present.Ptx))
         respell(Each, Oldest);
     } else if (isFree(Each) && (!Each.IsFlag || Each.Kind == Form::Code)) {
-      respell(Each, {*Numbers.rbegin(), true});
+      // An -arch beside other flags names the oldest GPU.
+      bool IsFloor = Each.Kind == Form::Architecture;
+      respell(Each, {IsFloor ? *Numbers.begin() : *Numbers.rbegin(), true});
     }
   }
 

@@ -17,7 +17,16 @@ using python::Tokens;
 
 class Reader {
 public:
-  explicit Reader(StringRef Text) : Text(Text) {}
+  explicit Reader(StringRef Text) : Text(Text) {
+    for (StringRef Call : {".split(',')", ".split(\",\")"})
+      for (size_t At = 0; (At = Text.find(Call, At)) != StringRef::npos; ++At) {
+        StringRef Before = Text.take_front(At);
+        SplitAtCommas.insert(Before.substr(
+            llvm::find_if_not(llvm::reverse(Before), isNameLetter).base() -
+            Before.begin()));
+      }
+    SplitAtCommas.erase("");
+  }
 
   Statements run() {
     for (const std::vector<Token> &Line : python::linesOf(Text))
@@ -83,8 +92,12 @@ private:
         add({.Variable = Call[0].Text.str()}, python::valueOf(Each));
     } else if (std::optional<python::Option> Declared =
                    python::optionOf(Call)) {
-      if (!Declared->Default.empty())
-        add({.Kind = Statement::Set, .Variable = Name}, Declared->Default);
+      Statement Default{.Kind = Statement::Set, .Variable = Name};
+      Tokens Value = Declared->Default;
+      if (Value.size() == 1 && Value[0].Inside && !Value[0].Inside->size())
+        Default.EmptySetting = Value[0].Inside->Begin;
+      if (!Value.empty())
+        add(std::move(Default), Value);
     } else {
       return 0;
     }
@@ -127,6 +140,35 @@ private:
     Result.push_back(std::move(New));
   }
 
+  /// Whether the next word of \p Into is the value of nvcc's -code.
+  bool awaitsCodes(const Statement &Into) const {
+    const Statement &Last =
+        Into.Words.empty() && !Result.empty() ? Result.back() : Into;
+    return !Last.Words.empty() &&
+           StringRef(Last.Words.back().Text).rtrim('=').ends_with("-code");
+  }
+
+  /// Returns whether \p String is a list such as '80,86'.
+  bool addCommaList(Statement &Into, const Token &String) const {
+    StringRef Inside = String.Inside->in(Text);
+    if ((!Inside.contains(',') && !SplitAtCommas.contains(Into.Variable)) ||
+        awaitsCodes(Into))
+      return false;
+    std::vector<Word> Items;
+    for (StringRef Item : llvm::split(Inside, ',')) {
+      Item = Item.trim();
+      if (Item.find_first_of("= ;") != StringRef::npos ||
+          !readValue(Form::Fragment, Item))
+        return false;
+      Items.push_back({.Place = placeOf(Item, Text),
+                       .Text = Item.str(),
+                       .Quotes = String.Place,
+                       .Separator = ','});
+    }
+    llvm::append_range(Into.Words, Items);
+    return true;
+  }
+
   void addWords(Statement &Into, Tokens Line, size_t At) const {
     const Token &Each = Line[At];
     Word Model{.Quotes = Each.Place};
@@ -135,6 +177,8 @@ private:
         StringRef("]),").contains(Line[At + 1].Text))
       Model.ItemSeparator = ", ";
     if (Each.Inside) {
+      if (addCommaList(Into, Each))
+        return;
       if (Each.Text.contains(';'))
         Model.Separator = ';';
       for (Word &Part : splitWords(Text, *Each.Inside, Model)) {
@@ -162,6 +206,7 @@ private:
   }
 
   StringRef Text;
+  std::set<StringRef> SplitAtCommas;
   Statements Result;
   bool Conditional = false;
   size_t Nesting = 0;

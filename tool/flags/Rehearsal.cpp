@@ -103,7 +103,7 @@ private:
     std::string All = Result.Errors + Result.Output;
     StringRef Line = StringRef(All).trim().split('\n').first;
     for (StringRef Each : llvm::split(All, '\n'))
-      if (Each.contains_insensitive("error")) {
+      if (Each.contains_insensitive("error:")) {
         Line = Each;
         break;
       }
@@ -146,6 +146,11 @@ private:
         Copy->toCopy(Folder) / "smfit-build/compile_commands.json";
     if (fs::exists(Database))
       readDatabase(Database, &*Copy, Release, Found);
+    // The database leaves out custom targets and generators.
+    if (Found.Commands.empty())
+      readCommands(
+          run({program({"ninja"}), "-t", "commands"}, Folder / "smfit-build"),
+          Folder / "smfit-build");
   }
 
   void askSCons(const fs::path &Folder) {
@@ -154,7 +159,10 @@ private:
 
   void askQMake(const fs::path &File) {
     fs::path Folder = File.parent_path();
-    run({program({"qmake", "qmake6", "qmake-qt5"}), File.filename()}, Folder);
+    // nvcc's flags do not depend on Qt's modules, which may not be installed.
+    run({program({"qmake", "qmake6", "qmake-qt5"}), File.filename(), "-after",
+         "CONFIG-=qt"},
+        Folder);
     readCommands(run({program({"make"}), "-n"}, Folder), Folder);
   }
 

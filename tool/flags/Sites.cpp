@@ -1,6 +1,7 @@
 #include "tool/flags/Sites.h"
 
 #include "tool/build/NvccCommand.h"
+#include "tool/flags/Effort.h"
 #include "tool/flags/Words.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -66,20 +67,28 @@ void addSources(Flag &Into, StringRef Value, Words After, Effort &Work) {
   Work.spend(Last.References.size() * Value.size());
   for (const std::string &Name : Last.References)
     Into.Sources.push_back(roleOf(Into.Kind, Value, Name));
+  // 'arch=' + a + ',code=' + b
+  bool IsJoined = Value.ends_with("=");
   if (!Last.References.empty() ||
-      (!Value.empty() && Value.find_first_of("_%{@") == StringRef::npos))
+      (!Value.empty() && !IsJoined &&
+       Value.find_first_of("_%{@") == StringRef::npos))
     return;
   // 'sm_%s' % n, 'sm_' + n, and make's $(patsubst %,...,$(LIST)).
   After = After.take_until(
       [](const Word &Each) { return Each.Text.starts_with("-"); });
   std::string Whole = Value.str();
   for (const Word &Each : After)
-    Whole += Each.Text;
+    Whole += IsJoined && Each.Text.empty() && !Each.References.empty()
+                 ? "${" + Each.References[0] + "}"
+                 : Each.Text;
   Flag::Source Role = roleOf(Into.Kind, Whole, "");
   Role.Repeated = Into.Words.File->Syntax.Read == readMake;
   for (const Word &Each : After)
-    for (const std::string &Name : Each.References)
-      Into.Sources.emplace_back(Role).Variable = Name;
+    for (const std::string &Name : Each.References) {
+      Work.spend(IsJoined ? Whole.size() : 1);
+      Into.Sources.push_back(IsJoined ? roleOf(Into.Kind, Whole, Name) : Role);
+      Into.Sources.back().Variable = Name;
+    }
 }
 
 /// The flag that \p Rest starts with.
@@ -135,132 +144,6 @@ std::optional<Flag> readList(const BuildFile &File, const Statement &In,
   return Result;
 }
 
-/// Whether the next statement that touches its variable overwrites it.
-bool isOverwritten(const BuildFile &File, const Statement &Definition,
-                   Effort &Work) {
-  for (const Statement &Later :
-       llvm::make_range(&Definition + 1, File.Body.data() + File.Body.size())) {
-    Work.spend(1 + Later.Words.size());
-    if (Later.reads(Definition.Variable))
-      return false;
-    if (Later.Variable == Definition.Variable && Later.Kind == Statement::Set &&
-        !Later.Conditional)
-      return true;
-  }
-  return false;
-}
-
-/// Whether its name is that of a bound which a list of architectures is held
-/// to, and so no choice of one.
-bool isBound(StringRef Variable) {
-  return llvm::any_of(llvm::split(Variable, '_'), [](StringRef Part) {
-    return llvm::is_contained({"MIN", "MINIMUM", "MAX", "MAXIMUM", "EARLIEST",
-                               "LATEST", "OLDEST", "NEWEST"},
-                              Part);
-  });
-}
-
-class Tracer {
-public:
-  Tracer(std::span<const BuildFile *const> Files, Effort &Work)
-      : Files(Files), Work(Work) {}
-
-  bool trace(const Flag::Source &Role, const BuildFile &From) {
-    if (Role.Kind == Form::CMake && isBound(Role.Variable))
-      return false;
-    if (traceIn(Role, From))
-      return true;
-    bool Any = false;
-    for (const BuildFile *File : Files)
-      Any |= File != &From && traceIn(Role, *File);
-    return Any;
-  }
-
-  std::map<std::string, std::vector<Alternative>> Found;
-
-private:
-  bool traceIn(const Flag::Source &Role, const BuildFile &File) {
-    Work.spend(1);
-    auto [Visit, IsNew] = Visited.try_emplace(
-        {&File, Role.Variable, Role.Binary, Role.Ptx}, false);
-    if (!IsNew)
-      return Visit->second;
-    Work.limitChain(++Chain);
-    Work.spend(File.Body.size());
-    bool Any = false, Started = false;
-    for (const Statement &Each : File.Body) {
-      if (Each.Variable != Role.Variable || isOverwritten(File, Each, Work))
-        continue;
-      Work.spend(Each.Words.size());
-      Flag::Source Next = Role;
-      Next.Repeated |= Each.Kind == Statement::Loop;
-      if (Alternative Sites = sitesIn(File, Each, Next); !Sites.empty()) {
-        std::vector<Alternative> &Values = Found[Role.Variable];
-        if (Started && (Each.Kind == Statement::Append ||
-                        (Next.Repeated && Each.reads(Role.Variable))))
-          llvm::append_range(Values.back(), Sites);
-        else
-          Values.push_back(std::move(Sites));
-        Any = Started = true;
-      }
-      for (const Word &Part : Each.Words)
-        for (const std::string &Name : Part.References) {
-          Next.Variable = Name;
-          Any |= Name != Role.Variable && trace(Next, File);
-        }
-    }
-    --Chain;
-    return Visit->second = Any;
-  }
-
-  static Alternative sitesIn(const BuildFile &File, const Statement &In,
-                             const Flag::Source &Role) {
-    Alternative Sites;
-    bool Listed = Role.Repeated;
-    for (const Word &Each : In.Words) {
-      // More flags may follow the value of an -arch.
-      if (Each.Text.starts_with("-") && Role.Kind == Form::Architecture)
-        break;
-      if (Each.Text.starts_with("-"))
-        return {};
-      std::optional<Meaning> Means = readValue(Role.Kind, Each.Text);
-      if (!Means || Each.Text.find_first_of("$`") != std::string::npos)
-        continue;
-      if (Role.Kind == Form::Fragment) {
-        Arch Number = *Means->Needs.rbegin();
-        bool IsPtx = !Means->Gives.Ptx.empty();
-        Means->Gives = {};
-        if (Role.Binary)
-          add(Means->Gives, Image{Number, !IsPtx});
-        if (Role.Ptx)
-          add(Means->Gives, Image{virtualArchFor(Number), false});
-      }
-      if (!Sites.empty())
-        Listed |= !Each.ItemSeparator.empty() ||
-                  Range{Sites.back().Words.Last->Place.End, Each.Place.Begin}
-                      .in(File.Text)
-                      .trim(" \t\r\n\\;")
-                      .empty();
-      Sites.push_back(
-          {{&File, &In, &Each, &Each}, Role.Kind, Each.Text, *Means});
-    }
-    for (Site &Each : Sites) {
-      Each.InList = Listed;
-      // A list that is used without a loop has its last entry picked.
-      if (Listed && !Role.Repeated && Role.Kind == Form::Fragment &&
-          &Each != &Sites.back())
-        Each.Means.Gives = {};
-    }
-    return Sites;
-  }
-
-  std::span<const BuildFile *const> Files;
-  Effort &Work;
-  size_t Chain = 0;
-  std::map<std::tuple<const BuildFile *, std::string, bool, bool>, bool>
-      Visited;
-};
-
 } // namespace
 
 std::vector<Flag> findFlags(const BuildFile &File) {
@@ -285,22 +168,6 @@ std::vector<Flag> findFlags(const BuildFile &File) {
     }
   }
   return Flags;
-}
-
-std::map<std::string, std::vector<Alternative>>
-traceValues(const Flag &From, std::span<const BuildFile *const> Files,
-            Effort &Work) {
-  // A variable that fills several gaps plays all their parts at once.
-  std::map<std::string, Flag::Source> Roles;
-  for (const Flag::Source &Each : From.Sources) {
-    Flag::Source &Role = Roles.emplace(Each.Variable, Each).first->second;
-    Role.Binary |= Each.Binary;
-    Role.Ptx |= Each.Ptx;
-  }
-  Tracer Search(Files, Work);
-  for (const Flag::Source &Role : llvm::make_second_range(Roles))
-    Search.trace(Role, *From.Words.File);
-  return std::move(Search.Found);
 }
 
 } // namespace smfit

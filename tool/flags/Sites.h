@@ -4,7 +4,6 @@
 #pragma once
 
 #include "tool/flags/BuildFiles.h"
-#include "tool/flags/Effort.h"
 #include "tool/flags/Spelling.h"
 
 namespace smfit {
@@ -47,6 +46,8 @@ struct Flag {
     bool Binary = false;
     bool Ptx = false;
     bool Repeated = false;
+    /// Only the greatest of a list's entries is taken.
+    bool Greatest = false;
   };
   std::vector<Source> Sources;
 
@@ -56,14 +57,5 @@ struct Flag {
 };
 
 std::vector<Flag> findFlags(const BuildFile &File);
-
-/// The sites in one value that a variable may have.
-using Alternative = std::vector<Site>;
-
-/// For each variable that \p From takes architectures from, the values that it
-/// may have. They are sought in the flag's own file, then among \p Files.
-std::map<std::string, std::vector<Alternative>>
-traceValues(const Flag &From, std::span<const BuildFile *const> Files,
-            Effort &Work);
 
 } // namespace smfit

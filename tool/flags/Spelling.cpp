@@ -1,11 +1,12 @@
 #include "tool/flags/Spelling.h"
 
 #include "tool/build/NvccCommand.h"
-#include "tool/flags/Language.h"
+#include "tool/flags/Words.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
+#include "llvm/Support/Regex.h"
 
 namespace smfit {
 
@@ -120,6 +121,22 @@ std::optional<Meaning> readValue(Form Kind, StringRef Text) {
   if (Result.Gives == Images{})
     return std::nullopt;
   return Result;
+}
+
+bool knows(const Toolkit &Release, const Meaning &Value) {
+  if (Value.Needs.empty())
+    return Release.Version >= ToolkitVersion{11, Value.IsAll ? 5U : 6U};
+  return std::ranges::includes(Release.Archs, Value.Needs);
+}
+
+std::optional<Range> architectureInName(StringRef Name) {
+  static const llvm::Regex Pattern("(sm|compute|arch|code|cc)_?([0-9]{2,3})",
+                                   llvm::Regex::IgnoreCase);
+  llvm::SmallVector<StringRef> Parts;
+  if (!Pattern.match(Name, &Parts) ||
+      !findCapability(std::stoul(Parts[2].str())))
+    return std::nullopt;
+  return placeOf(Parts[2], Name);
 }
 
 /// \p Model with each of its numbers changed for \p Number.

@@ -2,7 +2,8 @@
 
 #pragma once
 
-#include "transforms/model/CompileCommand.h"
+#include "tool/flags/Language.h"
+#include "transforms/target/Toolkit.h"
 
 #include "llvm/ADT/StringRef.h"
 
@@ -54,6 +55,12 @@ struct Meaning {
 /// Nothing if \p Text is not a complete value of that form. A Fragment gives
 /// what its own prefix says, so a bare number gives nothing.
 std::optional<Meaning> readValue(Form Kind, llvm::StringRef Text);
+
+/// Whether the nvcc of \p Release accepts a value that means \p Value.
+bool knows(const Toolkit &Release, const Meaning &Value);
+
+/// Where a variable's name has the number of an architecture.
+std::optional<Range> architectureInName(llvm::StringRef Name);
 
 /// A value that gives \p Wanted, written as much like \p Model as it can be.
 std::string spell(Form Kind, Image Wanted, llvm::StringRef Model = {});

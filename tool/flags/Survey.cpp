@@ -1,5 +1,7 @@
 #include "tool/flags/Survey.h"
 
+#include "tool/flags/Guards.h"
+
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
@@ -94,9 +96,32 @@ static void settleArchitectures(Compilation &Unit) {
       Each.Means.Gives = {};
 }
 
+bool Survey::isPassedOver(const Phrase &Words, Effort &Work) const {
+  return Words.In->Conditional &&
+         smfit::isPassedOver(*Words.File,
+                             Words.In->Whole.size() ? Words.In->Whole.Begin
+                                                    : Words.First->Place.Begin,
+                             Files, Release, Work);
+}
+
+/// In `A = sm_20 -gencode ...`, the value goes with the flags that follow it.
+bool Survey::belongsElsewhere(const Site &Value, const FlagList &Passed,
+                              Effort &Work) const {
+  if (Value.Kind != Form::Architecture ||
+      Value.Words.Last == &Value.Words.In->Words.back())
+    return false;
+  Work.spend(Flags.size());
+  auto Follows = [&](const Flag *Each) {
+    return Each->Words.In == Value.Words.In;
+  };
+  return llvm::any_of(llvm::make_pointer_range(Flags), Follows) &&
+         llvm::none_of(Passed, Follows);
+}
+
 std::vector<Compilation>
 Survey::withValues(const FlagList &Passed,
-                   const std::optional<Images> &Embedded, Effort &Work) const {
+                   const std::optional<Images> &Embedded, Effort &Work,
+                   bool DefaultOnly) const {
   Compilation Base{.Flags = Passed, .Embedded = Embedded};
   std::vector<std::vector<Alternative>> Choices;
   for (const Flag *Each : Passed) {
@@ -105,11 +130,24 @@ Survey::withValues(const FlagList &Passed,
       continue;
     std::vector<const BuildFile *> Scope;
     for (const BuildFile &File : Files)
-      if (Embedded && !Makefiles.empty()
+      if (Embedded && Makefiles.contains(Each->Words.File->Path)
               ? Makefiles.contains(File.Path)
               : File.Syntax.Kind == Each->Words.File->Syntax.Kind)
         Scope.push_back(&File);
-    for (auto &[Variable, Values] : traceValues(*Each, Scope, Work)) {
+    TracedValues Traced = traceValues(*Each, Scope, Work);
+    for (auto &[Variable, Values] : Traced.Values) {
+      if (DefaultOnly) {
+        for (Alternative &Sites : Values)
+          std::erase_if(Sites, [&](const Site &One) {
+            return isPassedOver(One.Words, Work);
+          });
+        std::erase_if(Values, std::mem_fn(&Alternative::empty));
+      }
+      auto IsAstray = [&](const Alternative &Sites) {
+        return belongsElsewhere(Sites[0], Passed, Work);
+      };
+      if (!llvm::all_of(Values, IsAstray))
+        std::erase_if(Values, IsAstray);
       if (Embedded) {
         for (Alternative &Sites : Values)
           dropUntakenAdditions(Sites, *Embedded);
@@ -341,6 +379,18 @@ static std::set<StringRef> scriptsRunBy(std::span<const BuildFile> Files) {
   return Names;
 }
 
+/// Makes active what the default build may reach of \p Unit.
+void Survey::addDefaultPart(Compilation Unit, Effort &Work) {
+  auto IsOff = [&](const Phrase &Words) { return isPassedOver(Words, Work); };
+  if (std::ranges::none_of(Unit.Flags, IsOff, &Flag::Words)) {
+    if (std::ranges::none_of(Unit.Sites, IsOff, &Site::Words))
+      return Active.push_back(std::move(Unit));
+    llvm::append_range(Active, withValues(Unit.Flags, std::nullopt, Work,
+                                          /*DefaultOnly=*/true));
+  }
+  Inactive.push_back(std::move(Unit));
+}
+
 /// Where no build can be asked, the first that names architectures counts, with
 /// the scripts that make runs.
 void Survey::chooseBuilds(std::vector<Compilation> Followed,
@@ -353,15 +403,20 @@ void Survey::chooseBuilds(std::vector<Compilation> Followed,
     if (namesArchitectures(Unit))
       Named.insert(FileOf(Unit).Syntax.Kind);
   std::set<StringRef> Scripts = scriptsRunBy(Files);
+  std::map<const BuildFile *, Effort> Work;
   for (Compilation &Unit : Followed) {
     const BuildFile &File = FileOf(Unit);
     bool Counts = !Named.empty() &&
                   (File.Syntax.Kind == *Named.begin() ||
                    (!File.MayBeRead && File.Syntax.Kind != Family::Autotools &&
                     Scripts.contains(llvm::sys::path::filename(File.Path))));
-    (Counts ? Active : Inactive).push_back(std::move(Unit));
+    if (Counts)
+      addDefaultPart(std::move(Unit),
+                     Work.try_emplace(&File, File.Path).first->second);
+    else
+      Inactive.push_back(std::move(Unit));
   }
-  HasBareCommands = Named.empty();
+  HasBareCommands = Active.empty();
   if (HasBareCommands)
     llvm::copy_if(Candidates, std::back_inserter(Openings),
                   [](const Opening &Each) {

@@ -8,7 +8,7 @@
 
 #pragma once
 
-#include "tool/flags/Sites.h"
+#include "tool/flags/Trace.h"
 
 namespace smfit {
 
@@ -74,7 +74,12 @@ private:
   std::vector<Compilation> follow(const BuildFile &File) const;
   std::vector<Compilation> withValues(const std::vector<const Flag *> &Passed,
                                       const std::optional<Images> &Embedded,
-                                      Effort &Work) const;
+                                      Effort &Work,
+                                      bool DefaultOnly = false) const;
+  bool isPassedOver(const Phrase &Words, Effort &Work) const;
+  bool belongsElsewhere(const Site &Value, const FlagList &Passed,
+                        Effort &Work) const;
+  void addDefaultPart(Compilation Unit, Effort &Work);
 
   const Toolkit *Release;
 };

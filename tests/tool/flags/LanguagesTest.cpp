@@ -179,6 +179,50 @@ TEST(CMakeFlags, LeavesBranchesAndBoundsAlone) {
               "");
 }
 
+TEST(CMakeFlags, FollowsAListThatAMacroIsGivenByName) {
+  std::string Macro = R"(macro(add_codes real virtual)
+  string(REGEX REPLACE "[.]" "" plain "${${real}}")
+  string(REGEX MATCHALL "[0-9]+" items "${plain}")
+  foreach(n ${items})
+    string(APPEND CMAKE_CUDA_FLAGS " -gencode arch=compute_${n},code=sm_${n}")
+  endforeach()
+  string(REGEX MATCHALL "[0-9]+" items "${${virtual}}")
+  foreach(n ${items})
+    string(APPEND CMAKE_CUDA_FLAGS
+           " -gencode arch=compute_${n},code=compute_${n}")
+  endforeach()
+endmacro()
+add_codes(CUBINS PTXS)
+)";
+  expectCMake("", "set(CUBINS \"«3.0 5.2»«8.6»\" CACHE STRING \"\")\n"
+                  "set(PTXS \"«52»«86»\" CACHE STRING \"\")\n" +
+                      Macro);
+  expectCMake("",
+              "set(A_PTX \"\" CACHE STRING \"\")\nset(PTXS ${A_PTX})\n"
+              "set(CUBINS \"«»«86;90»\" CACHE STRING \"\")\n" +
+                  Macro,
+              Two);
+}
+
+TEST(CMakeFlags, FillsAnEmptySettingOnlyIfTheBuildHeedsIt) {
+  auto Files = [](const std::string &Value) {
+    return TestFiles{{"CMakeLists.txt",
+                      "project(p C)\nfind_package(CUDA)\nset(GPU \"" + Value +
+                          "\" CACHE STRING \"\")\nif(GPU)\n"
+                          "  set(CUDA_NVCC_FLAGS -arch=${GPU})\nendif()\n"
+                          "cuda_add_library(p k.cu)\n"},
+                     {"build/CMakeCache.txt", "GPU:STRING=" + Value + "\n"},
+                     {"k.cu", ""}};
+  };
+  Build Tree(Files(""));
+  EXPECT_TRUE(Tree.fix().Confirmed);
+  EXPECT_EQ(Tree.snapshot(), Files("sm_86"));
+
+  expectCMake("set(CMAKE_CUDA_ARCHITECTURES «35»«86»)\n",
+              "set(GPU \"\" CACHE STRING \"\")\nif(WIN32)\n"
+              "  set(CMAKE_CUDA_FLAGS -arch=${GPU})\nendif()\n");
+}
+
 TEST(ShellFlags, KeepsNamesTrue) {
   expectFix("build.sh", "SM_20=\"-gencode arch=compute_20,code=sm_20\"\n"
                         "«»«SM_86=\"-gencode arch=compute_86,code=sm_86\"\n»"
@@ -255,6 +299,92 @@ TEST(PythonFlags, KnowsMesonsCudaModule) {
       "«»«add_project_arguments('-arch=sm_86', language : 'cuda')\n»");
 }
 
+TEST(MesonFlags, PrefersAnEmptyOptionAndLeavesFallbacksAlone) {
+  auto Files = [](const std::string &Option, const std::string &Local) {
+    return TestFiles{{"meson.build", R"(chip = get_option('gpu')
+if chip != ''
+  f = ['-arch=sm_' + chip]
+elif get_option('local')
+  f = [)" + Local + R"(]
+elif help_text.contains('all-major')
+  f = ['-arch=all-major']
+else
+  foreach n : ['30', '50']
+    f += '-gencode=arch=compute_' + n + ',code=sm_' + n
+  endforeach
+endif
+)"},
+                     {"meson_options.txt",
+                      "option('gpu', value : '" + Option + "') # cuda\n"},
+                     {"k.cu", ""}};
+  };
+  Build One(Files("", "'-arch=native'"));
+  EXPECT_THAT(One.fix().Explanations, hasNote("gives `gpu`"));
+  EXPECT_EQ(One.snapshot(), Files("86", "'-arch=native'"));
+
+  // The option holds one number.
+  Build Several(Files("", "'-arch=native'"));
+  Several.fix(Two);
+  EXPECT_EQ(Several.snapshot(),
+            Files("", "'-arch=sm_86', '-gencode=arch=compute_90,code=sm_90'"));
+
+  Build Old(Files("", "'-arch=sm_60'"));
+  Old.fix(request({60, 70}, "10.2"));
+  EXPECT_THAT(Old.read("meson.build"), testing::HasSubstr("'50', '60', '70']"));
+}
+
+TEST(MesonFlags, EditsAListWithCommas) {
+  std::string Loop = R"(top = 0
+foreach n : chips.split(',')
+  virtual = 'compute_' + n
+  real = 'sm_' + n
+  f += ['-gencode', 'arch=' + virtual + ',code=' + real]
+  if n > top
+    top = n
+  endif
+endforeach
+ptx = 'compute_' + top
+f += ['-gencode=arch=' + ptx + ',code=' + ptx]
+)";
+  expectFix("meson.build", "chips = '«52,»«»75«»«,86»'\n" + Loop);
+  expectFix("meson.build", "chips = '«52»«86,90»'\n" + Loop, Two);
+  Build Tree({{"meson.build", "chips = '75,90'\n" + Loop}, {"README", ""}});
+  EXPECT_EQ(listFlags(Tree.load()).Embedded, (Images{{75, 90}, {90}}));
+}
+
+TEST(PythonFlags, KeepsTheListOfACodeOptionWhole) {
+  expectFix("setup.py", "nvcc = ['-arch', 'compute_«35»«75»', '-code', "
+                        "'«sm_35,sm_75»«sm_75,sm_86»']\n");
+}
+
+TEST(QMakeFlags, KeepsEachValueWithItsOwnFlags) {
+  expectFix("p.pro", "A = sm_«35»«75» -gencode=arch=compute_75,code=sm_75 "
+                     "-gencode=arch=compute_86,code=[sm_86,compute_86]\n"
+                     "win32 {\n  A = sm_«30»«86»"
+                     "« -gencode=arch=compute_30,code=sm_30»«»\n}\n"
+                     "cuda.commands = nvcc -arch=$$A -c x\n");
+}
+
+TEST(QMakeFlags, LeavesTheBranchOfAnotherProcessorAlone) {
+  expectFix("p.pro", "A = «35»«86»\nequals(QMAKE_HOST.arch, armv7l) {\n"
+                     "  A = 32\n}\n!equals(QMAKE_HOST.arch, armv7l) {\n"
+                     "  A = «50»«86»\n}\n"
+                     "cuda.commands = nvcc -arch=sm_$$A -c x\n");
+}
+
+TEST(QMakeFlags, SwitchesScopesThatAreNamedForArchitectures) {
+  auto Scope = [](const std::string &N) {
+    return "sm_" + N + ":F += -gencode arch=compute_" + N + ",code=sm_" + N +
+           " -gencode arch=compute_" + N + ",code=compute_" + N + "\n";
+  };
+  std::string Use = "cuda.commands = nvcc $$F -c x\n";
+  expectFix("p.pro", "CONFIG += debug «sm_30 sm_50»«sm_86»\n" + Scope("20") +
+                         Scope("30") + "«»«" + Scope("86") + "»" + Scope("50") +
+                         Use);
+  expectFix("p.pro",
+            "CONFIG += sm_«30»«86»\n" + Scope("30") + Scope("86") + Use);
+}
+
 TEST(QMakeFlags, EditsAValueThatMoreFlagsFollow) {
   expectFix("p.pro", "A += «sm_52»«compute_86» \\\n"
                      "«-gencode=arch=compute_52,code=sm_52 \\\n»«»"
@@ -316,6 +446,23 @@ TEST(SeveralBuilds, ScriptsThatMakeRunsAreFixedToo) {
   EXPECT_EQ(Tree.snapshot(), Files("86"));
 }
 
+TEST(SeveralBuilds, ACollectionMayMixMakeAndCMake) {
+  auto Files = [](const std::string &Number) {
+    return TestFiles{
+        {"a/Makefile", "all:\n\tnvcc -arch=sm_" + Number + " a.cu\n"},
+        {"a/a.cu", ""},
+        {"b/CMakeLists.txt",
+         "cmake_minimum_required(VERSION 3.18)\nproject(p CUDA)\nset(GPU " +
+             Number + ")\ninclude(gpu.cmake)\nadd_library(p STATIC b.cu)\n"},
+        {"b/gpu.cmake", "set(CMAKE_CUDA_FLAGS -arch=sm_${GPU})\n"},
+        {"b/b.cu", ""},
+        {"k.cu", ""}};
+  };
+  Build Tree(Files("35"));
+  EXPECT_TRUE(Tree.fix().Confirmed);
+  EXPECT_EQ(Tree.snapshot(), Files("86"));
+}
+
 /// The fix of \p Files, once their build system has been asked.
 FlagFix rehearsed(const TestFiles &Files) {
   Build Tree(Files);
@@ -358,6 +505,30 @@ TEST(Rehearsal, AsksMesonSConsAndQMake) {
     FlagFix Fix = rehearsed({{Name, Text}, {"README", ""}});
     EXPECT_TRUE(Fix.Confirmed) << Fix.Explanations.back().Message;
   }
+}
+
+TEST(Rehearsal, NeedsNoQtModuleAndSeesCustomTargets) {
+  for (const auto &[Name, Text] : TestFiles{
+           {"meson.build",
+            "project('p', 'c')\nk = custom_target('k', input : 'k.cu', "
+            "output : 'k.o', command : ['nvcc', '-arch=sm_20', '@INPUT@'])\n"
+            "executable('p', 'main.c', k)\n"},
+           {"p.pro", "QT += nosuchmodule\nCU = k.cu\n"
+                     "cuda.input = CU\ncuda.output = k.o\n"
+                     "cuda.commands = nvcc -arch=sm_20 -c ${QMAKE_FILE_NAME}\n"
+                     "QMAKE_EXTRA_COMPILERS += cuda\n"}}) {
+    FlagFix Fix = rehearsed({{Name, Text}, {"main.c", ""}});
+    EXPECT_TRUE(Fix.Confirmed) << Fix.Explanations.back().Message;
+  }
+}
+
+TEST(Rehearsal, QuotesTheErrorThatStoppedTheBuild) {
+  EXPECT_THAT(
+      rehearsed({{"meson.build", "project('p')\nf = ['-arch=sm_20']\n"
+                                 "message('-Wno-error')\nerror('no viewer')\n"},
+                 {"README", ""}})
+          .Explanations,
+      hasNote("no viewer"));
 }
 
 TEST(Rehearsal, FindsWhatReadingMissed) {
