@@ -221,14 +221,7 @@ void askCMake(ScratchCopy &Copy, const fs::path &Folder, Project &Into) {
   Project WithCuda = Before;
   llvm::append_range(Command, Switches);
   configureAndRead(Copy, Folder, Command, Binary, WithCuda);
-  if (WithCuda.Commands.size() == Known)
-    return;
-  Into = std::move(WithCuda);
-  Into.CudaWasOff = true;
-  Into.Notes.push_back(
-      {{Folder / "CMakeLists.txt"},
-       "as it stands it compiles no CUDA, so it was read with " +
-           llvm::join(Switches, " ") + ", which your build needs too"});
+  adoptSwitched(std::move(WithCuda), Folder / "CMakeLists.txt", Switches, Into);
 }
 
 } // namespace smfit

@@ -1,7 +1,7 @@
 // Asks make what it would run.
 
 #include "tool/build/BuildSystems.h"
-#include "tool/build/NvccCommand.h"
+#include "tool/build/DeviceLinks.h"
 #include "tool/build/OpenCLFiles.h"
 #include "tool/build/ShellLine.h"
 #include "tool/build/SourceTree.h"
@@ -17,6 +17,7 @@ namespace {
 
 using llvm::StringRef;
 using Words = std::vector<std::string>;
+using Environment = std::map<std::string, std::string>;
 
 /// What follows \p Lead in quotes, in a message of make's.
 std::optional<std::string> quotedAfter(StringRef Line, StringRef Lead) {
@@ -41,16 +42,20 @@ class DryRun {
 public:
   DryRun(ScratchCopy &Copy, Project &Into) : Copy(Copy), Into(Into) {}
 
-  void run(const fs::path &Folder) {
+  void run(const fs::path &Folder, Words Arguments) {
     size_t Known = Into.Commands.size();
-    ask({Folder, {}});
+    ask({Folder, Arguments});
     // The first goal may only print help.
+    Arguments.emplace_back("all");
     if (Into.Commands.size() == Known && !Failed)
-      ask({Folder, {"all"}});
+      ask({Folder, Arguments});
+    for (const CompileCommand &Link : Linking.withoutArchitecture())
+      Into.Links.push_back(Copy.toUser(Link));
   }
 
 private:
-  void ask(const MakeCall &Call, size_t Depth = 0) {
+  void ask(const MakeCall &Call, const Environment &Inherited = {},
+           size_t Depth = 0) {
     if (Depth > MaxMakeDepth)
       throw InputError("recipes in " + named(Copy.toUser(Call.Directory)) +
                        " call make more than " + std::to_string(MaxMakeDepth) +
@@ -64,7 +69,7 @@ private:
     llvm::append_range(Command, Call.Arguments);
     ProcessResult Result;
     do
-      Result = Copy.run(Command, Call.Directory);
+      Result = Copy.run(Command, Call.Directory, Inherited);
     while (Result.Status != 0 && supplyMissing(Result, Call.Directory));
 
     size_t Known = Into.Commands.size();
@@ -72,11 +77,36 @@ private:
     // A recipe that says `make`, not `$(MAKE)`, is only printed.
     std::vector<MakeCall> Calls = std::exchange(InnerCalls, {});
     std::set<fs::path> Done = std::exchange(Entered, {});
+    std::erase_if(Calls, [&](const MakeCall &Inner) {
+      return Done.contains(Inner.Directory);
+    });
+    Environment Exported =
+        Calls.empty() ? Environment() : exportsOf(Call, Inherited);
     for (const MakeCall &Inner : Calls)
-      if (!Done.contains(Inner.Directory))
-        ask(Inner, Depth + 1);
-    if (Call.Arguments != Words{"all"})
+      ask(Inner, Exported, Depth + 1);
+    if (Call.Arguments.empty() || Call.Arguments.back() != "all")
       noteFailure(Call, Result, Into.Commands.size() > Known);
+  }
+
+  /// The environment in which \p Call would run its recipes.
+  Environment exportsOf(const MakeCall &Call,
+                        const Environment &Inherited) const {
+    Words Command = {"make", "-n",
+                     "--eval=smfit-exports: ; +@printf '\\0'; env -0",
+                     "smfit-exports"};
+    llvm::append_range(Command, Call.Arguments);
+    std::string Output = Copy.run(Command, Call.Directory, Inherited).Output;
+    llvm::SmallVector<StringRef> Entries;
+    StringRef(Output).split(Entries, '\0');
+    Environment Exported;
+    // make's own output comes before the first entry and after the last.
+    for (size_t At = 1; At + 1 < Entries.size(); ++At)
+      Exported.emplace(Entries[At].split('='));
+    // Of make's arguments, only the variables are the project's.
+    std::string &Flags = Exported["MAKEFLAGS"];
+    Flags.erase(0, Flags.find(" -- "));
+    Exported.erase("MFLAGS");
+    return Exported;
   }
 
   bool isConfigured(fs::path Folder) const {
@@ -170,6 +200,7 @@ private:
   void readRecipe(StringRef Line, const fs::path &Directory) {
     std::vector<ShellCommand> Commands = splitShellLine(Line);
     std::map<std::vector<unsigned>, fs::path> Folders = {{{}, Directory}};
+    std::vector<const ShellCommand *> Loops;
     for (const ShellCommand &Command : Commands) {
       std::vector<unsigned> Outer = Command.Subshells;
       while (!Folders.contains(Outer))
@@ -180,6 +211,8 @@ private:
       StringRef Program = llvm::sys::path::filename(Texts[0]);
       if (Program == "cd" && Texts.size() == 2)
         Folder = normalPath(Folder / Texts[1]);
+      else if (Program == "for" && Texts.size() > 3)
+        Loops.push_back(&Command);
       else if (Program == "cp" || Program == "ln")
         readCopy(Texts, Folder);
       else if (Program == "make" || Program == "gmake")
@@ -187,7 +220,8 @@ private:
       else if (Program.ends_with("sh") && Texts.size() > 2 && Texts[1] == "-c")
         readRecipe(Texts[2], Folder);
       else if (std::optional<size_t> At = findCudaCompiler(Texts))
-        readCompiler(expand(Line, Command, *At + 1, Folder), Folder);
+        for (const std::string &Turn : turnsOf(Line, Command, Loops, Folder))
+          readCompiler(expand(Line, Command, *At + 1, Folder, Turn), Folder);
       if (isHostCompiler(Program) || Program == "nvcc")
         addHostCommands(std::span(Texts).subspan(1), Folder, &Copy, Into);
     }
@@ -209,9 +243,28 @@ private:
            !fs::exists(Copy.toUser(File));
   }
 
-  /// The words from \p First on, as the shell would pass them.
+  /// An assignment for each turn of the loop whose variable \p Command reads;
+  /// else one that is empty.
+  Words turnsOf(StringRef Line, const ShellCommand &Command,
+                llvm::ArrayRef<const ShellCommand *> Loops,
+                const fs::path &Folder) const {
+    std::string Text = llvm::join(Command.texts(), " ");
+    for (const ShellCommand *Loop : llvm::reverse(Loops)) {
+      const std::string &Name = Loop->Words[1].Text;
+      if (!StringRef(Text).contains("$" + Name) &&
+          !StringRef(Text).contains("${" + Name))
+        continue;
+      Words Turns;
+      for (const std::string &Value : expand(Line, *Loop, 3, Folder))
+        Turns.push_back(Name + "=" + shellQuote(Value) + "; ");
+      return Turns;
+    }
+    return {""};
+  }
+
+  /// The words from \p First on, as the shell would pass them after \p Prelude.
   Words expand(StringRef Line, const ShellCommand &Command, size_t First,
-               const fs::path &Folder) const {
+               const fs::path &Folder, const std::string &Prelude = "") const {
     Words Result;
     for (const ShellWord &Word : llvm::drop_begin(Command.Words, First)) {
       if (!Word.Expands || !fs::is_directory(Folder) || !Copy.holds(Folder)) {
@@ -219,7 +272,7 @@ private:
         continue;
       }
       std::string Script =
-          "printf '%s\\n' " + Line.slice(Word.Begin, Word.End).str();
+          Prelude + "printf '%s\\n' " + Line.slice(Word.Begin, Word.End).str();
       std::string Output = Copy.run({"sh", "-c", Script}, Folder).Output;
       for (StringRef Each : llvm::split(Output, '\n'))
         if (!Each.empty())
@@ -233,6 +286,7 @@ private:
     if (Invocation.commands().empty() &&
         Invocation.Settings.Embedded != Images{})
       Into.Links.push_back(Copy.toUser(Invocation.Settings));
+    Linking.add(Invocation, Folder);
     for (const CompileCommand &Command : Invocation.commands()) {
       Into.Commands.push_back(Copy.toUser(Command));
       for (const std::string &Problem : Invocation.Problems)
@@ -295,6 +349,7 @@ private:
 
   ScratchCopy &Copy;
   Project &Into;
+  DeviceLinks Linking;
   std::set<MakeCall> Asked;
   std::vector<MakeCall> InnerCalls;
   /// Where make has followed such a call by itself.
@@ -313,7 +368,12 @@ std::optional<fs::path> findMakefile(const fs::path &Folder) {
 }
 
 void askMake(ScratchCopy &Copy, const fs::path &Folder, Project &Into) {
-  DryRun(Copy, Into).run(Copy.toCopy(Folder));
+  askMakeWith(Copy, Folder, {}, Into);
+}
+
+void askMakeWith(ScratchCopy &Copy, const fs::path &Folder,
+                 const std::vector<std::string> &Variables, Project &Into) {
+  DryRun(Copy, Into).run(Copy.toCopy(Folder), Variables);
 }
 
 } // namespace smfit

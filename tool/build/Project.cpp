@@ -73,6 +73,18 @@ static void useDatabase(const fs::path &Database, const Toolkit *Release,
   Into.Origin = CommandOrigin::Database;
 }
 
+void adoptSwitched(Project Switched, const fs::path &File,
+                   const std::vector<std::string> &Switches, Project &Into) {
+  if (Switched.Commands.size() == Into.Commands.size())
+    return;
+  Into = std::move(Switched);
+  Into.CudaWasOff = true;
+  Into.Notes.push_back(
+      {{File},
+       "as it stands it compiles no CUDA, so it was read with " +
+           llvm::join(Switches, " ") + ", which your build needs too"});
+}
+
 /// Asks the builds in \p Folder, or else the uppermost ones below it.
 static void askBuilds(const fs::path &Folder, const Files &Tree,
                       const std::function<ScratchCopy &()> &Copy,
@@ -90,11 +102,14 @@ static void askBuilds(const fs::path &Folder, const Files &Tree,
     if (Into.Commands.size() > Known)
       Into.Origin = Origin;
   };
-  if (std::optional<fs::path> Makefile = findMakefile(Folder))
+  std::optional<fs::path> Makefile = findMakefile(Folder);
+  if (Makefile)
     Ask(*Makefile, "make", CommandOrigin::Make, askMake);
   if (fs::is_regular_file(Folder / "CMakeLists.txt") &&
       (Folder == Into.Root || !fs::exists(Into.Root / "CMakeLists.txt")))
     Ask(Folder / "CMakeLists.txt", "cmake", CommandOrigin::CMake, askCMake);
+  if (Makefile)
+    Ask(*Makefile, "make", CommandOrigin::Make, askMakeWithCuda);
   if (Into.Commands.size() > Known)
     return;
 

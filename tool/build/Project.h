@@ -31,9 +31,10 @@ struct Project {
   std::vector<Note> Notes;
 
   CommandOrigin Origin = CommandOrigin::Scan;
-  /// CMake compiles CUDA only with an option that smfit turned on.
+  /// The build compiles CUDA only with an option that smfit turned on.
   bool CudaWasOff = false;
-  /// Runs of nvcc that name architectures but only link; they have no File.
+  /// Runs of nvcc that only link, and name architectures or would have to, as
+  /// they link device code. They have no File.
   std::vector<CompileCommand> Links;
   /// The files that make read, if it was asked.
   std::set<std::string> Makefiles;

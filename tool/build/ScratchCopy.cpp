@@ -212,15 +212,17 @@ bool ScratchCopy::supply(const fs::path &Missing) {
   return true;
 }
 
-ProcessResult ScratchCopy::run(std::vector<std::string> Arguments,
-                               const fs::path &Directory) const {
+ProcessResult
+ScratchCopy::run(std::vector<std::string> Arguments, const fs::path &Directory,
+                 std::map<std::string, std::string> Exported) const {
   auto Left = std::chrono::duration_cast<std::chrono::seconds>(
       Deadline - std::chrono::steady_clock::now());
   if (Left <= 0s)
     return {.Status = 1, .TimedOut = true};
+  Exported.insert(Environment.begin(), Environment.end());
   Command What{.Arguments = std::move(Arguments),
                .Directory = Directory,
-               .Environment = Environment,
+               .Environment = std::move(Exported),
                .TimeLimit = Left};
   What.Environment["PWD"] = Directory;
   // A compiler that is killed leaves its temporary files.

@@ -33,9 +33,11 @@ public:
   bool supply(const fs::path &Missing);
 
   /// Runs with the stand-in nvcc first in PATH and messages in English. All
-  /// runs in one copy share one time limit.
+  /// runs in one copy share one time limit. \p Exported overrides the
+  /// environment.
   ProcessResult run(std::vector<std::string> Arguments,
-                    const fs::path &Directory) const;
+                    const fs::path &Directory,
+                    std::map<std::string, std::string> Exported = {}) const;
 
   /// The sources that runs have added, by their paths in the user's tree.
   FileContents generatedSources() const;

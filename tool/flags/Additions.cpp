@@ -114,4 +114,21 @@ std::vector<Edit> addWhatIsMissing(const Project &Loaded, const Survey &Found,
   return Edits;
 }
 
+std::vector<Edit> completeLinks(const Survey &Found, const Choice &Wanted,
+                                std::vector<Note> &Notes) {
+  std::vector<Edit> Edits;
+  if (Wanted.accepts({}) || !Wanted.accepts(Found.Relocatable))
+    return Edits;
+  std::string Flags = " " + llvm::join(flagsFor(Found.Relocatable), " ");
+  for (const Opening &Each : Found.LinkOpenings) {
+    Edits.push_back({Each.File->Path, Each.offset(), 0, Flags});
+    if (!Each.File->Generated)
+      Notes.push_back({Each.File->locate(Each.offset()),
+                       "adds " + describe(Found.Relocatable) +
+                           " to a link of device code, which would leave the "
+                           "kernels out"});
+  }
+  return Edits;
+}
+
 } // namespace smfit

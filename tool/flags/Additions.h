@@ -13,4 +13,9 @@ std::vector<Edit> addWhatIsMissing(const Project &Loaded, const Survey &Found,
                                    const Choice &Wanted,
                                    std::vector<Note> &Notes);
 
+/// Gives the commands that link device code the architectures of that code,
+/// which must be settled by then.
+std::vector<Edit> completeLinks(const Survey &Found, const Choice &Wanted,
+                                std::vector<Note> &Notes);
+
 } // namespace smfit

@@ -135,8 +135,12 @@ static void tellForeignEdits(const Project &Loaded, const Survey &Found,
   }
 }
 
+static bool lacksFlags(const Survey &Found, const Choice &Wanted) {
+  return (Found.HasBareCommands || Found.HasBareLinks) && !Wanted.accepts({});
+}
+
 static bool isSatisfied(const Survey &Found, const Choice &Wanted) {
-  return (!Found.HasBareCommands || Wanted.accepts({})) &&
+  return !lacksFlags(Found, Wanted) &&
          llvm::all_of(Found.Active, [&](const Compilation &Unit) {
            return !Unit.Embedded || Wanted.accepts(*Unit.Embedded);
          });
@@ -199,7 +203,7 @@ static void noteRemainder(const Project &Loaded, const Survey &Found,
              !planChanges({&Unit, 1}, Wanted).empty())
       Fix.Manual.push_back({Where, "this could not be edited; " + Advice});
   }
-  if (Found.HasBareCommands && !Wanted.accepts({}))
+  if (lacksFlags(Found, Wanted))
     (Found.Asked ? Fix.Manual : Fix.Explanations)
         .push_back({{},
                     "found no place in a build file for an architecture "
@@ -348,6 +352,8 @@ static FlagFix editBuildFiles(const Project &Loaded, const Choice &Wanted,
             allowNewDefaults(
                 File,
                 FirstTexts.try_emplace(File.Path, File.Text).first->second));
+      if (Edits.empty())
+        Edits = completeLinks(Found, Wanted, Fix.Explanations);
     }
     tellForeignEdits(Loaded, Found, Edits, Fix.Manual);
     if (Edits.empty()) {

@@ -4,6 +4,7 @@
 #include "tool/build/CMakeSyntax.h"
 #include "tool/build/NvccCommand.h"
 #include "tool/build/ShellLine.h"
+#include "tool/build/SourceTree.h"
 #include "tool/flags/Choice.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -37,7 +38,7 @@ public:
     case Family::Python:
       if (llvm::is_contained({"setup.py", "build.py"}, File.filename()))
         throw Silence{"a Python build has no dry run"};
-      askSCons(topmost(File, "SConstruct").parent_path());
+      askSCons(sconstructFor(File).parent_path());
       break;
     case Family::QMake:
       askQMake(topmost(File, ".pro"));
@@ -76,6 +77,19 @@ private:
     if (Best.empty())
       throw Silence{"there is no " + Name.str() + " file to start from"};
     return Best.contains(File) ? File : *Best.begin();
+  }
+
+  /// A module that several builds share may lie beside them all.
+  fs::path sconstructFor(const fs::path &File) const {
+    try {
+      return topmost(File, "SConstruct");
+    } catch (const Silence &) {
+      for (const std::string &Each : listTree(Loaded.Root))
+        if (StringRef(Each).ends_with("/SConstruct") &&
+            StringRef(readFile(Each)).contains(File.stem().native()))
+          return Each;
+      throw;
+    }
   }
 
   static std::string program(std::initializer_list<const char *> Names) {

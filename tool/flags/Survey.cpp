@@ -198,10 +198,11 @@ Survey::withValues(const FlagList &Passed,
   return Units;
 }
 
-void Survey::chooseOpenings(const CompileCommand &Command,
-                            const std::vector<Opening> &Reached,
-                            const std::vector<Opening> &Candidates) {
-  HasBareCommands = true;
+/// Adds to \p Openings the places where \p Command is to get its first flag.
+static void chooseOpenings(const CompileCommand &Command,
+                           const std::vector<Opening> &Reached,
+                           const std::vector<Opening> &Candidates,
+                           std::vector<Opening> &Openings) {
   auto Take = [&](const Opening &New) {
     if (llvm::none_of(Openings, [&](const Opening &Each) {
           return Each.After == New.After;
@@ -211,7 +212,8 @@ void Survey::chooseOpenings(const CompileCommand &Command,
   auto InCommand = std::mem_fn(&Opening::inCommand);
   auto Variable = llvm::find_if_not(Reached, InCommand);
   // Separate compilation needs the flag when linking too.
-  if (Variable == Reached.end() || Command.RelocatableDeviceCode)
+  if (Variable == Reached.end() || Command.RelocatableDeviceCode ||
+      Command.File.empty())
     Variable = llvm::find_if(Reached, InCommand);
   if (Variable == Reached.end())
     return;
@@ -224,8 +226,8 @@ void Survey::chooseOpenings(const CompileCommand &Command,
         (InCommand(Each)
              ? Line == Variable->File->lineAt(Variable->After->Place.Begin)
              : Each.In->Variable == Variable->In->Variable);
-    if (IsOrigin || (Command.RelocatableDeviceCode && InCommand(Each) &&
-                     Each.File == Variable->File))
+    if (IsOrigin || (Command.RelocatableDeviceCode && !Command.File.empty() &&
+                     InCommand(Each) && Each.File == Variable->File))
       Take(Each);
   }
 }
@@ -241,6 +243,8 @@ void Survey::ask(const Project &Probed,
 
   for (const CompileCommand &Command :
        llvm::concat<const CompileCommand>(Probed.Commands, Probed.Links)) {
+    if (Command.RelocatableDeviceCode)
+      add(Relocatable, Command.Embedded);
     FlagList Passed;
     for (size_t Index : markersIn(Command, FlagMarker))
       Passed.push_back(&Flags.at(Index));
@@ -272,7 +276,10 @@ void Survey::ask(const Project &Probed,
     for (size_t Index : markersIn(Command, OpeningMarker))
       if (!ServesFlagged.contains(Candidates.at(Index).After))
         Reached.push_back(Candidates[Index]);
-    chooseOpenings(Command, Reached, Candidates);
+    bool IsLink = Command.File.empty();
+    (IsLink ? HasBareLinks : HasBareCommands) = true;
+    chooseOpenings(Command, Reached, Candidates,
+                   IsLink ? LinkOpenings : Openings);
   }
 }
 
@@ -437,7 +444,8 @@ Survey::Survey(const Project &Loaded, const FileContents &Contents,
   std::vector<Opening> Candidates = findOpenings(Files);
   // Nothing then tells which of the builds the user runs.
   bool HasRival =
-      Loaded.CudaWasOff && llvm::any_of(Followed, [](const Compilation &Unit) {
+      Loaded.CudaWasOff && Loaded.Origin == CommandOrigin::CMake &&
+      llvm::any_of(Followed, [](const Compilation &Unit) {
         Family Kind = Unit.Flags.back()->Words.File->Syntax.Kind;
         return (Kind == Family::Make || Kind == Family::Autotools) &&
                namesArchitectures(Unit);

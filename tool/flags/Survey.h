@@ -58,6 +58,11 @@ public:
   bool HasBareCommands = false;
   /// Where those commands can be given one.
   std::vector<Opening> Openings;
+  /// Likewise for the commands that link device code.
+  bool HasBareLinks = false;
+  std::vector<Opening> LinkOpenings;
+  /// What the relocatable code holds that they link.
+  Images Relocatable;
 
 private:
   bool probe(const Project &Loaded, const FileContents &Contents,
@@ -68,9 +73,6 @@ private:
   void ask(const Project &Probed, const std::vector<Opening> &Candidates);
   void addUnasked(const std::vector<Compilation> &Followed,
                   const Project &Probed);
-  void chooseOpenings(const CompileCommand &Command,
-                      const std::vector<Opening> &Reached,
-                      const std::vector<Opening> &Candidates);
   std::vector<Compilation> follow(const BuildFile &File) const;
   std::vector<Compilation> withValues(const std::vector<const Flag *> &Passed,
                                       const std::optional<Images> &Embedded,

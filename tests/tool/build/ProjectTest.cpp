@@ -63,6 +63,37 @@ TEST(Make, FollowsRecursionAndChangesOfFolder) {
   EXPECT_THAT(Got.Notes, hasNote("does not compile this"));
 }
 
+TEST(Make, HandsItsVariablesToAPlainMake) {
+  TestProject Tree(
+      {{"Makefile", "export CU = nvcc\nKEPT = 1\nall:\n\tmake -C a GIVEN=2\n"},
+       {"a/Makefile", "all:\n\tcd b && make\n"},
+       {"a/b/Makefile", "all:\n\t$(CU) -DV=$(KEPT)$(GIVEN) -c k.cu\n"},
+       {"a/b/k.cu", ""}});
+  Project Got = load(Tree.root());
+  ASSERT_THAT(unitsOf(Got), ElementsAre("a/b/k.cu"));
+  EXPECT_EQ(Got.Commands[0].Macros, (Macros{{"V", "2"}}));
+}
+
+TEST(Make, ReadsEachTurnOfALoopInARecipe) {
+  TestProject Tree({{"Makefile", "all:\n\tfor f in a.cu b*.cu; do \\\n"
+                                 "\t  nvcc -DF=$${f%.cu} -c $$f; done\n"},
+                    {"a.cu", ""},
+                    {"b2.cu", ""}});
+  Project Got = load(Tree.root());
+  ASSERT_THAT(unitsOf(Got), ElementsAre("a.cu", "b2.cu"));
+  EXPECT_EQ(Got.Commands[1].Macros, (Macros{{"F", "b2"}}));
+}
+
+TEST(Make, TurnsOnTheVariableThatEnablesCuda) {
+  TestProject Tree({{"Makefile", "GPU = no\nall:\nifeq ($(GPU), yes)\n"
+                                 "\tnvcc -DD=$(CUDA_DEBUG) -c a.cu\nendif\n"
+                                 "ifdef CUDA_DEBUG\nendif\n"},
+                    {"a.cu", ""}});
+  Project Got = load(Tree.root());
+  EXPECT_EQ(Got.Commands.at(0).Macros, (Macros{{"D", ""}}));
+  EXPECT_THAT(Got.Notes, hasNote("with GPU=yes,"));
+}
+
 TEST(Make, KnowsCopiesAndGeneratedHeaders) {
   TestProject Tree(
       {{"Makefile", "app: a.cu o/b.cu n.h site.h\n\tnvcc a.cu o/b.cu\n"

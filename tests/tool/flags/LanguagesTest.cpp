@@ -522,6 +522,16 @@ TEST(Rehearsal, NeedsNoQtModuleAndSeesCustomTargets) {
   }
 }
 
+TEST(Rehearsal, FindsTheSConstructThatUsesASharedModule) {
+  FlagFix Fix = rehearsed(
+      {{"tools/build_gpu.py", "command = 'nvcc -arch=sm_20 -c $SOURCE'\n"},
+       {"docs/SConstruct", ""},
+       {"src/SConstruct", "exec(open('../tools/build_gpu.py').read())\n"
+                          "Environment(tools=[]).Command('k.o', '../k.cu', "
+                          "command)\n"}});
+  EXPECT_TRUE(Fix.Confirmed) << Fix.Explanations.back().Message;
+}
+
 TEST(Rehearsal, QuotesTheErrorThatStoppedTheBuild) {
   EXPECT_THAT(
       rehearsed({{"meson.build", "project('p')\nf = ['-arch=sm_20']\n"

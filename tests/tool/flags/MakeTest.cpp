@@ -89,6 +89,27 @@ TEST(MakeFlags, FixesLinkingAndOtherGoals) {
             "debug:\n\tnvcc -G -arch=sm_«20»«86» k.cu\n");
 }
 
+TEST(MakeFlags, GivesADeviceLinkTheArchitecturesOfItsCode) {
+  expectFix("Makefile", "all:\n\tnvcc -arch=sm_«20»«86» -dc k.cu\n"
+                        "\tnvcc«»« -arch=sm_86» -dlink k.o -o l.o\n"
+                        "\tnvcc -lib k.o l.o\n\tnvcc k.o l.o\n");
+  expectFix("Makefile", "F = -gencode arch=compute_75,code=sm_75"
+                        "«»« -gencode arch=compute_86,code=sm_86»\n"
+                        "all:\n\tnvcc $(F) -rdc=true -c k.cu\n\tnvcc -c h.cpp\n"
+                        "\tnvcc«»« -gencode=arch=compute_75,code=sm_75 "
+                        "-gencode=arch=compute_86,code=sm_86» k.o h.o\n");
+  // Whole programs need no device link.
+  expectFix("Makefile", "all:\n\tnvcc -arch=sm_«20»«86» -c k.cu\n\tnvcc k.o\n");
+}
+
+TEST(MakeFlags, ConfirmsABuildWhoseCudaIsSwitchedOff) {
+  Build Tree({{"Makefile", "F = -arch=sm_20\nall:\nifdef USE_CUDA\n"
+                           "\tnvcc $(F) k.cu\nendif\n"},
+              {"k.cu", ""}});
+  EXPECT_TRUE(Tree.fix().Confirmed);
+  EXPECT_THAT(Tree.read("Makefile"), HasSubstr("F = -arch=sm_86\n"));
+}
+
 TEST(MakeFlags, FollowsRecursion) {
   Build Tree({{"Makefile", "all:\n\t$(MAKE) -C a GPU=sm_20\n"},
               {"a/Makefile", "F = -arch=$(GPU)\n" + Rule},
