@@ -7,14 +7,14 @@
 
 namespace smfit {
 
-/// Whether the `if` right around \p In only asks for a toolkit that is new
-/// enough, and \p Release is.
+/// Whether the `if` right around \p In only compares the toolkit's version,
+/// and \p Release passes.
 bool isTakenBy(const Toolkit &Release, const BuildFile &File,
                const Statement &In);
 
 /// Whether the default build is sure not to reach \p Offset in \p File: it lies
-/// in a branch for another processor, or after one that is sure to be taken.
-/// \p Files hold the options' defaults.
+/// in a branch for another processor or toolkit, or after one that is sure to
+/// be taken. \p Files hold the options' defaults.
 bool isPassedOver(const BuildFile &File, size_t Offset,
                   std::span<const BuildFile> Files, const Toolkit *Release,
                   Effort &Work);

@@ -333,6 +333,46 @@ endif
   EXPECT_THAT(Old.read("meson.build"), testing::HasSubstr("'50', '60', '70']"));
 }
 
+TEST(MesonFlags, TakesTheBranchesOfTheToolkitAndOfAnOptionThatIsOn) {
+  TestFiles Files{
+      {"meson.build", R"(if get_option('nvidia')
+  f = ['-gencode=arch=compute_75,code=sm_75']
+  if nvcc.version().version_compare('<12')
+    f += '-gencode=arch=compute_35,code=sm_35'
+  endif
+  if nvcc.version().version_compare('>=11.1')
+    f += '-gencode=arch=compute_86,code=sm_86'
+  else
+    f += '-gencode=arch=compute_70,code=sm_70'
+  endif
+else
+  f = ['--cuda-gpu-arch=sm_60']
+endif
+)"},
+      {"meson_options.txt",
+       "option('nvidia', type : 'boolean', value : true) # cuda\n"}};
+  Build Tree(Files);
+  EXPECT_THAT(Tree.fix().Changes, testing::IsEmpty());
+  EXPECT_EQ(Tree.fix().Embedded, (Images{{75, 86}, {}}));
+  EXPECT_EQ(Tree.fix(request({75}, "11.0")).Embedded,
+            (Images{{35, 70, 75}, {}}));
+}
+
+TEST(ShellFlags, LeavesTheBranchOfAnOlderToolkitAlone) {
+  expectFix("build.sh", "if [ $CUDA_MAJOR -lt 9 ]; then\n  A=sm_20\n"
+                        "elif [ $CUDA_MAJOR -ge 12 ]; then\n  A=sm_«50»«86»\n"
+                        "else\n  A=sm_35\nfi\nnvcc -arch=$A k.cu\n");
+  for (std::string Test : {"$CUDA_VERSION -ge 55", "$CUDA_VER_MINOR -lt 2",
+                           "$CUDA_ARCH_MAJOR -lt 7", "$VS_VERSION -ge 15"})
+    expectFix("build.sh",
+              "A=sm_86\nif [ " + Test +
+                  " ]; then\n  A=sm_«35»«86»\nfi\nnvcc -arch=$A k.cu\n");
+  // 13.0.88 is greater, and 13.0 is not.
+  expectFix("build.py",
+            "if cuda_version > '13.0':\n  f = ['-arch=sm_«50»«86»']\n"
+            "else:\n  f = ['-arch=sm_«35»«86»']\n");
+}
+
 TEST(MesonFlags, EditsAListWithCommas) {
   std::string Loop = R"(top = 0
 foreach n : chips.split(',')
