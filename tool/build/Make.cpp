@@ -84,7 +84,7 @@ private:
         Calls.empty() ? Environment() : exportsOf(Call, Inherited);
     for (const MakeCall &Inner : Calls)
       ask(Inner, Exported, Depth + 1);
-    if (Call.Arguments.empty() || Call.Arguments.back() != "all")
+    if (Depth > 0 || !llvm::is_contained(Call.Arguments, "all"))
       noteFailure(Call, Result, Into.Commands.size() > Known);
   }
 
