@@ -2,8 +2,8 @@
 
 #include "tool/port/BuildFix.h"
 #include "tool/port/Tuning.h"
+#include "tool/validate/SavedResults.h"
 #include "transforms/checks/Checks.h"
-#include "transforms/support/InputError.h"
 #include "transforms/support/Words.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -97,26 +97,10 @@ public:
     }
   }
 
-  /// Takes the fastest of those that the runs bear out. Saved results may be
-  /// those of a release that timed fewer forms of the rewrites.
-  Port tuned() {
-    IsTimed = true;
-    try {
-      return fastest();
-    } catch (const InputError &First) {
-      if (Request.CanRunAgain)
-        throw;
-      IsTimed = false;
-      try {
-        return fastest();
-      } catch (const InputError &) {
-        throw InputError(First);
-      }
-    }
-  }
-
-private:
-  Port fastest() {
+  /// Takes the fastest of those that the runs bear out. \p TimesForms adds the
+  /// forms that the first edition takes only then.
+  Port tuned(bool TimesForms) {
+    IsTimed = TimesForms;
     std::vector<Port> Field = contenders();
     if (Field.empty())
       return withoutRuns();
@@ -152,6 +136,7 @@ private:
     return Result;
   }
 
+private:
   /// The best plan, then those with each kernel's next choice.
   std::vector<Port> contenders() {
     llvm::SaveAndRestore Restored(Banned);
@@ -290,10 +275,24 @@ private:
 
 Port portProject(const Project &Built, Analysis Original,
                  const PortRequest &Request) {
-  Porter Work(Built, std::move(Original), Request);
   if (!Request.Validate)
-    return Work.withoutRuns();
-  return Request.Tune ? Work.tuned() : Work.withRuns();
+    return Porter(Built, std::move(Original), Request).withoutRuns();
+  // Saved results may be those of a patch that an earlier release wrote.
+  std::vector<std::pair<Edition, bool>> Releases = {{CurrentEdition, true},
+                                                    {Edition::First, true}};
+  if (Request.Tune)
+    Releases.emplace_back(Edition::First, false);
+  std::exception_ptr First;
+  for (auto [Forms, TimesForms] : Releases)
+    try {
+      Porter Work(Built, Original.withEdition(Forms), Request);
+      return Request.Tune ? Work.tuned(TimesForms) : Work.withRuns();
+    } catch (const OtherPort &) {
+      if (Request.CanRunAgain)
+        throw;
+      First = First ? First : std::current_exception();
+    }
+  std::rethrow_exception(First);
 }
 
 } // namespace smfit

@@ -2,7 +2,6 @@
 
 #include "tool/validate/Judge.h"
 #include "tool/validate/Kit.h"
-#include "transforms/support/InputError.h"
 
 #include "llvm/ADT/STLExtras.h"
 
@@ -52,8 +51,10 @@ static std::string recast(Session &Ran, const Manifests &Now,
   std::string Refusal = "the results in '" + Folder.string() +
                         "' come from other sources" +
                         (Changed.empty() ? "" : ": " + Changed + " differs");
-  if (Trials.size() < 2)
+  if (Trials.empty())
     throw InputError(Refusal);
+  if (Trials.size() < 2)
+    throw OtherPort(Refusal);
   Ran.Trials = std::move(Trials);
   return Ran.Trials.contains(Role::Ported) ? "" : Refusal;
 }
@@ -95,7 +96,7 @@ Validation judgeResults(const ValidationRequest &Request,
       Ran.Kit.Tolerance = Request.Tolerance;
   }
   if (!Refusals.empty() && !llvm::is_contained(Refusals, ""))
-    throw InputError(Refusals.front());
+    throw OtherPort(Refusals.front());
   Validation Result = judgeSessions(Sessions);
   llvm::append_range(Result.Notes, Notes);
   return Result;

@@ -2,7 +2,8 @@
 // address of that read must be one linear function of the element's indices.
 // Every filled element then equals that place of the source, whichever thread
 // filled it. If the function changes from round to round of a loop, a read must
-// also be of an element that its own round has filled.
+// also be of an element that its own round has filled. Where data decides that,
+// it is left to a run.
 
 #include "transforms/analysis/Copies.h"
 
@@ -11,6 +12,8 @@
 #include "transforms/frontend/Syntax.h"
 #include "transforms/support/Lists.h"
 #include "transforms/support/Words.h"
+
+#include "llvm/ADT/SetOperations.h"
 
 namespace smfit {
 namespace {
@@ -32,8 +35,10 @@ bool isZero(const Symbols &Table, const Term &Value) {
 
 class CopyFinder {
 public:
-  CopyFinder(const Trace &Run, const VarDecl &Array)
-      : Run(Run), Array(Array), Name(named(Array.getName())) {}
+  CopyFinder(const Trace &Run, const VarDecl &Array, bool IsByRounds)
+      : Run(Run), Array(Array), Name(named(Array.getName())) {
+    Found.IsByRounds = IsByRounds;
+  }
 
   /// Throws Obstacle.
   Copy find() {
@@ -104,7 +109,7 @@ private:
     size_t Shared = Write.When.Loops.size();
     for (const Access *Read : Found.Reads)
       Shared = std::min(Shared, commonLoops(Write.When, Read->When));
-    return areUniform(Run, Used) &&
+    return (Found.IsByRounds ? areUniformInRound : areUniform)(Run, Used) &&
            (Shared == Write.When.Loops.size() ||
             areFixedIn(Run, Used, Write.When.Loops[Shared]));
   }
@@ -232,12 +237,26 @@ private:
                                       ", which " + Name + " is a copy of"};
   }
 
+  /// Whether \p Write comes before \p Read, and its own tests are about the
+  /// element. Any other may be there to keep an earlier round's copy.
+  bool fillsEachRound(const Access &Write, const Access &Read) const {
+    std::set<SymbolId> Index = symbolsIn(Write.Offset);
+    return Write.When.Order < Read.When.Order &&
+           llvm::all_of(
+               Write.When.Guards,
+               [&](const Predicate &Guard) {
+                 std::set<SymbolId> Used = symbolsIn(Guard);
+                 return Used.empty() ||
+                        llvm::is_contained(Read.When.Guards, Guard) ||
+                        !llvm::set_intersection(Used, Index).empty();
+               });
+  }
+
   void checkReads() {
     std::vector<const Access *> Writes;
-    bool IsRefilled = false;
     for (const FillCase &Each : Cases) {
       addOnce(Writes, Each.Write);
-      IsRefilled |=
+      Found.IsRefilled |=
           !Each.Write->When.Loops.empty() &&
           !areFixedIn(Run, symbolsIn(Found.Map), Each.Write->When.Loops[0]);
     }
@@ -249,11 +268,14 @@ private:
       Coverage Filled = coverageOf(Run, *Read, Writes);
       if (Filled == Coverage::Covered)
         continue;
-      if (Filled == Coverage::NotCovered || IsRefilled)
-        throw Obstacle{Read->Site, "this may read an element of " + Name +
-                                       " that " +
-                                       (IsRefilled ? "this round has not filled"
-                                                   : "was never filled")};
+      if (Filled == Coverage::NotCovered ||
+          (Found.IsRefilled && !llvm::all_of(Writes, [&](const Access *Write) {
+             return Found.IsByRounds && fillsEachRound(*Write, *Read);
+           })))
+        throw Obstacle{Read->Site,
+                       "this may read an element of " + Name + " that " +
+                           (Found.IsRefilled ? "this round has not filled"
+                                             : "was never filled")};
       Found.Unfilled = Found.Unfilled ? Found.Unfilled : Read;
     }
   }
@@ -278,11 +300,15 @@ std::set<SymbolId> symbolsIn(const CopyMap &Map) {
 }
 
 std::variant<Copy, Obstacle> copyIn(const Trace &Run, const VarDecl &Array) {
-  try {
-    return CopyFinder(Run, Array).find();
-  } catch (const Obstacle &Why) {
-    return Why;
-  }
+  Obstacle Last;
+  // A map that holds through a loop serves more reads than one for each round.
+  for (bool IsByRounds : {false, true})
+    try {
+      return CopyFinder(Run, Array, IsByRounds).find();
+    } catch (const Obstacle &Why) {
+      Last = Why;
+    }
+  return Last;
 }
 
 } // namespace smfit

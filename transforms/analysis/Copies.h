@@ -37,8 +37,13 @@ struct Copy {
   /// Every write, and every read.
   std::vector<Fill> Fills;
   std::vector<const Access *> Reads;
-  /// A read that may be of an element that is not filled, whose value the
-  /// kernel then cannot use. There is none if Map changes from round to round.
+  /// Map changes from round to round of a loop.
+  bool IsRefilled = false;
+  /// It was found only by following a loop's variables, or by leaving it to a
+  /// run whether a read is of its own round's copy.
+  bool IsByRounds = false;
+  /// A read of which data decides whether its element has been filled, in the
+  /// same round.
   const Access *Unfilled = nullptr;
 };
 

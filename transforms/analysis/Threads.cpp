@@ -98,6 +98,20 @@ bool areUniform(const Trace &Run, const std::set<SymbolId> &Used) {
   });
 }
 
+bool areUniformInRound(const Trace &Run, const std::set<SymbolId> &Used) {
+  // By induction over the rounds, a variable may be made of itself.
+  std::set<SymbolId> Assumed, Open = Run.Table.rootsOf(Used);
+  while (!Open.empty()) {
+    SymbolId Root = Open.extract(Open.begin()).value();
+    auto Parts = Run.Carried.find(Root);
+    if (Parts == Run.Carried.end() && !areUniform(Run, {Root}))
+      return false;
+    if (Parts != Run.Carried.end() && Assumed.insert(Root).second)
+      Open.merge(Run.Table.rootsOf(Parts->second));
+  }
+  return true;
+}
+
 bool areFixedIn(const Trace &Run, const std::set<SymbolId> &Used,
                 const Loop &Around) {
   // What a round brings is numbered after the loop's own symbol.

@@ -40,6 +40,10 @@ private:
 /// are in the same round of every loop.
 bool areUniform(const Trace &Run, const std::set<SymbolId> &Used);
 
+/// The same, but also of variables that a loop changes alike for all threads,
+/// as in `for (i = blockIdx.x; i < n; i += gridDim.x)`.
+bool areUniformInRound(const Trace &Run, const std::set<SymbolId> &Used);
+
 /// Whether \p Used keep their values through all rounds of \p Around.
 bool areFixedIn(const Trace &Run, const std::set<SymbolId> &Used,
                 const Loop &Around);

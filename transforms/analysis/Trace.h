@@ -127,6 +127,9 @@ struct Trace {
   std::set<std::pair<Object, Object>> Mixed;
   /// Objects whose addresses are compared or subtracted.
   std::set<Object> Compared;
+  /// For each unknown that stands for a variable at the start of a loop's
+  /// round: what its first value, and that of the next round, are made of.
+  std::map<SymbolId, std::set<SymbolId>> Carried;
   /// Inline assembly, and calls whose code is not at hand.
   std::vector<Obstacle> Unseen;
 };

@@ -155,6 +155,17 @@ void Tracer::runRound(const LoopParts &Parts, SymbolId Iteration,
   Loops.pop_back();
 }
 
+static void noteCarried(Trace &Run, const LoopGuess &Guess, const State &Entry,
+                        const State &Head, const State &Last) {
+  for (const auto &[Where, How] : Guess.Drifts)
+    if (How.Kind == Stage::Bounded && !Where.second &&
+        Entry.Locals.contains(Where.first))
+      if (std::optional<SymbolId> Id = termIn(Head, Where)->asSymbol()) {
+        Run.Carried[*Id] = symbolsIn(*termIn(Entry, Where));
+        Run.Carried[*Id].merge(symbolsIn(*termIn(Last, Where)));
+      }
+}
+
 void Tracer::executeLoop(const LoopParts &Parts) {
   llvm::SaveAndRestore Outer(Breaks, {});
   // `do ... while (0)` is a block.
@@ -184,6 +195,8 @@ void Tracer::executeLoop(const LoopParts &Parts) {
     IsSettled = !Now.IsReached || !weaken(Guess, Entry, Head);
     if (!Breaks.empty() || Frames.back().Returns.size() != Returns)
       IsSettled &= std::exchange(Guess.LeavesEarly, true);
+    if (IsSettled && Now.IsReached)
+      noteCarried(Result, Guess, Entry, Head, Now);
     // A way out from the middle of a round takes along what it has changed.
     if (IsSettled && (Guess.LeavesEarly || Parts.TestsLast || !Now.IsReached))
       Breaks.push_back(Now);

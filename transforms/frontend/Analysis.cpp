@@ -141,6 +141,12 @@ Analysis Analysis::withCommands(std::vector<CompileCommand> Others) const {
   return Next;
 }
 
+Analysis Analysis::withEdition(Edition Forms) const {
+  Analysis Same = *this;
+  Same.Settings.Forms = Forms;
+  return Same;
+}
+
 Analysis Analysis::withTargets(std::set<Arch> Targets) const {
   Analysis Next = *this;
   Next.Settings.Targets = std::move(Targets);

@@ -4,6 +4,7 @@
 
 #include "transforms/frontend/Sources.h"
 #include "transforms/model/CompileCommand.h"
+#include "transforms/model/Edition.h"
 #include "transforms/model/Program.h"
 #include "transforms/target/Toolkit.h"
 
@@ -31,6 +32,7 @@ struct AnalysisSettings {
   std::shared_ptr<UnitStore> Store;
   /// Around the work on each file and each rewrite; may be null.
   Guard *Watch = nullptr;
+  Edition Forms = CurrentEdition;
 };
 
 /// What ptxas counted for a kernel.
@@ -55,6 +57,7 @@ public:
   /// architecture flags is not parsed again.
   Analysis withCommands(std::vector<CompileCommand> Others) const;
   Analysis withTargets(std::set<Arch> Targets) const;
+  Analysis withEdition(Edition Forms) const;
 
   /// Lets \p Figures override the counts, until a change touches the unit.
   void useMeasurements(const Measurements &Figures);

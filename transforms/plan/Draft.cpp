@@ -166,7 +166,9 @@ Draft::Move Draft::moveTo(std::unique_ptr<Draft> Next, Step Made,
   Made.Summary = Change.Summary;
   Made.Doubt = Change.Doubt;
   Made.Defines = Change.Defines;
-  Move Result{.Made = std::move(Made), .Slowdown = Change.Slowdown};
+  Move Result{.Made = std::move(Made),
+              .Slowdown = Change.Slowdown,
+              .NeedsTiming = Change.NeedsTiming};
   for (const Note &Each : Change.Notes)
     Result.Made.Notes.push_back({inOriginal(Each.Where), Each.Message});
 
@@ -260,13 +262,25 @@ Draft::Moves &Draft::movesFor(const KernelId &Id, const Remedy &With) {
   return Result;
 }
 
-Draft::Moves &Draft::boundsFor(const KernelId &Id) {
+OtherBuilds Draft::otherBuildsFor(KernelId Id) {
+  while (instancesOf(Id).empty() && llvm::StringRef(Id.Name).contains('_'))
+    Id.Name.resize(Id.Name.rfind('_'));
+  if (instancesOf(Id).empty() || Project.settings().Forms == Edition::First)
+    return {};
+  OtherBuilds Others = otherBuildsOf(sourceOf(Id));
+  forgetSyntax();
+  return Others;
+}
+
+Draft::Moves &Draft::boundsFor(const KernelId &Id, Draft &Original) {
   auto [Entry, IsNew] = Known.try_emplace({Id, nullptr});
   if (IsNew)
     try {
       std::optional<Candidate> Bounds;
-      guard("bounds", instancesOf(Id).at(0)->Entry.Where,
-            [&] { Bounds = boundRegisters(sourceOf(Id)); });
+      guard("bounds", instancesOf(Id).at(0)->Entry.Where, [&] {
+        OtherBuilds Others = Original.otherBuildsFor(Id);
+        Bounds = boundRegisters(sourceOf(Id), Others);
+      });
       if (Bounds)
         Entry->second.Possible.push_back(
             makeMove(Id, {Rewrite::Launch, nullptr, {}}, *Bounds));

@@ -29,8 +29,8 @@ struct Remedy {
   std::set<Rule> Cures;
   /// The errors that it may give the kernel, for a later rewrite to cure.
   std::set<Rule> MayAdd = {};
-  /// It is another form of a rewrite, taken only where plans are timed.
-  bool NeedsTiming = false;
+  /// It gains only speed, so a reference port and a dead kernel do without.
+  bool IsRefinement = false;
 };
 
 class Draft {
@@ -38,6 +38,7 @@ public:
   struct Move {
     Step Made;
     double Slowdown = 0;
+    bool NeedsTiming = false;
     size_t PatchBytes = 0;
     std::unique_ptr<Draft> To;
   };
@@ -65,8 +66,9 @@ public:
   /// The candidates that parse, add no error, and bring \p Id nearer to
   /// fitting.
   Moves &movesFor(const KernelId &Id, const Remedy &With);
-  /// At most one move, which adds `__launch_bounds__`.
-  Moves &boundsFor(const KernelId &Id);
+  /// At most one move, which adds `__launch_bounds__`. \p Original has the
+  /// launches as they were written.
+  Moves &boundsFor(const KernelId &Id, Draft &Original);
   /// At most one move, which changes the project as a whole. It may take a
   /// kernel's shared memory over the limit.
   Moves &projectMove(Rewrite Kind, ProjectRewrite Propose);
@@ -86,6 +88,8 @@ private:
   /// Throws Refusal if \p Work has crashed or hung.
   void guard(std::string_view What, const Location &Where,
              const std::function<void()> &Work) const;
+  /// A kernel that a rewrite adds has the name of its origin, and a suffix.
+  OtherBuilds otherBuildsFor(KernelId Id);
   void addConstantErrors();
   Move makeMove(const KernelId &Id, const Remedy &With,
                 const Candidate &Change) const;

@@ -2,6 +2,7 @@
 
 #include "transforms/plan/Draft.h"
 #include "transforms/plan/ProjectSteps.h"
+#include "transforms/support/Lists.h"
 #include "transforms/target/Occupancy.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -38,6 +39,7 @@ std::span<const Remedy> remedies() {
       {Rewrite::Launch, proposeMovedArguments, {Rule::ParameterOverflow}},
       {Rewrite::Dynamic, proposeDynamic, {Rule::SharedOverflow}},
       {Rewrite::Split, proposeSplit, {Rule::SharedOverflow}},
+      {Rewrite::Launch, proposeRoomForSpill, {Rule::SharedOverflow}, {}, true},
       {Rewrite::Spill, proposeSpill, {Rule::SharedOverflow}},
       {Rewrite::Spill, proposeTailSpill, {Rule::SharedOverflow}, {}, true},
   };
@@ -119,10 +121,7 @@ private:
             Needs.size()};
   }
 
-  void refuse(const Refused &Why) {
-    if (!llvm::is_contained(Into.Refusals, Why))
-      Into.Refusals.push_back(Why);
-  }
+  void refuse(const Refused &Why) { addOnce(Into.Refusals, Why); }
 
   /// Behind the indices that `launch` works out, the cost model sees less than
   /// it did. So a step costs at least what it would have before.
@@ -171,11 +170,14 @@ private:
     // Speed is nothing to a kernel that never runs, so it gets the plainest
     // port.
     bool IsPlain = Allowed.Rewrites.empty() && So.End->isDead(Id);
+    bool MayRefine = !IsPlain && !Allowed.IsReference &&
+                     (Allowed.IsTimed ||
+                      So.End->project().settings().Forms > Edition::First);
     for (auto [Index, With] : llvm::enumerate(Left)) {
       bool IsLaunch = With.Kind == Rewrite::Launch;
       if (!allows(Allowed, With.Kind) ||
           (IsPlain && With.Kind < Rewrite::Spill) ||
-          (With.NeedsTiming && (IsPlain || !Allowed.IsTimed)) ||
+          (With.IsRefinement && !MayRefine) ||
           std::ranges::find_first_of(With.Cures, IsLaunch ? Needs : Errors) ==
               With.Cures.end())
         continue;
@@ -186,10 +188,11 @@ private:
       else if (IsLaunch)
         llvm::append_range(LaterRefusals, Found.Refusals);
       for (const Draft::Move &Each : Found.Possible)
-        Open.emplace_back(&Each, Left.subspan(Index));
+        if (Allowed.IsTimed || !Each.NeedsTiming)
+          Open.emplace_back(&Each, Left.subspan(Index));
       // No later rewrite cures this error, so no way without it is of use. A
       // grid is another matter: the passes of `spill` fold it too.
-      if (IsLaunch && With.Cures.size() == 1 &&
+      if (IsLaunch && !With.IsRefinement && With.Cures.size() == 1 &&
           Errors.contains(*With.Cures.begin()) && !Found.Possible.empty() &&
           Found.Possible[0].Made.Doubt.empty() &&
           std::ranges::includes(Errors, Found.Possible[0].To->errorsOf(Id)))
@@ -241,8 +244,9 @@ Draft *portKernel(Draft &Start, const KernelId &Id, const Policy &Allowed,
   return End;
 }
 
-Draft *addBounds(Draft &Start, const KernelId &Id, Plan &Into) {
-  Draft::Moves &Found = Start.boundsFor(Id);
+Draft *addBounds(Draft &Original, Draft &Start, const KernelId &Id,
+                 Plan &Into) {
+  Draft::Moves &Found = Start.boundsFor(Id, Original);
   Start.forgetSyntax();
   std::string Name = Start.instancesOf(Id).at(0)->Entry.Name;
   auto Last = std::find_if(
@@ -260,13 +264,10 @@ Draft *addBounds(Draft &Start, const KernelId &Id, Plan &Into) {
     return &Start;
   const Step &Made = Found.Possible[0].Made;
   // The kernels that a rewrite has made of one share its place.
-  if (Note Bound{
-          Made.Where,
-          "it gets " + Made.Summary +
-              ", so that a block finds its "
-              "registers; ptxas may then keep some values in local memory"};
-      !llvm::is_contained(Notes, Bound))
-    Notes.push_back(Bound);
+  addOnce(Notes, Note{Made.Where, "it gets " + Made.Summary +
+                                      ", so that a block finds its registers; "
+                                      "ptxas may then keep some values in "
+                                      "local memory"});
   return Found.Possible[0].To.get();
 }
 
@@ -295,9 +296,9 @@ std::string registerCost(const Draft &Measured, const KernelId &Id) {
 }
 
 /// A step of its own, for a kernel whose block cannot launch as a log shows.
-Draft *boundMeasured(const Draft &Measured, Draft &Start, const KernelId &Id,
+Draft *boundMeasured(Draft &Measured, Draft &Start, const KernelId &Id,
                      Plan &Into) {
-  Draft::Moves &Found = Start.boundsFor(Id);
+  Draft::Moves &Found = Start.boundsFor(Id, Measured);
   Start.forgetSyntax();
   llvm::append_range(Into.Refusals, Found.Refusals);
   if (const Kernel &Entry = Measured.instancesOf(Id).at(0)->Entry;
@@ -351,7 +352,7 @@ PlannedPort Planner::plan(const Policy &Allowed) {
     else if (Original->instancesOf(Id).empty() ||
              ownNeeds(*Current, Id, Allowed) !=
                  ownNeeds(*Original, Id, Allowed))
-      Current = addBounds(*Current, Id, Chosen);
+      Current = addBounds(*Original, *Current, Id, Chosen);
   }
   Current = withLaunchChecks(*Current, Allowed, Chosen);
   Chosen.Changes = Current->changes();

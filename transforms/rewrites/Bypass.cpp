@@ -66,6 +66,11 @@ public:
         throw Refusal{Each.In->locate(Why->Where), Why->What};
       Copies.push_back(std::get<Copy>(Found));
       requireGlobalReads(Each, Copies.back());
+      if (Copies.back().IsByRounds &&
+          Source.project().settings().Forms == Edition::First)
+        throw Refusal{Array.Where, "the release that wrote the kit did not "
+                                   "follow how a loop fills " +
+                                       named(Array.Name)};
     }
   }
 
@@ -81,8 +86,10 @@ public:
         Result.Doubt =
             "the read at line " +
             std::to_string(Each.In->locate(Found.Unfilled->Site).Line) +
-            " is not shown to be of a filled element, and so within " +
-            named(Found.Map.Source.Variable->getName());
+            (Found.IsRefilled
+                 ? " is not shown to be of an element that its round has filled"
+                 : " is not shown to be of a filled element, and so within " +
+                       named(Found.Map.Source.Variable->getName()));
       Result.Price = std::max(Result.Price, priceOf(Each, Found));
     }
     return Result;

@@ -31,6 +31,8 @@ struct Candidate {
 
   /// What it adds to the kernel's time, as a share of that time; see Cost.h.
   double Slowdown = 0;
+  /// GPUs differ too much on it for Slowdown to decide; only --tune takes it.
+  bool NeedsTiming = false;
 };
 
 } // namespace smfit

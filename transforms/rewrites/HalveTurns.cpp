@@ -2,6 +2,7 @@
 
 #include "transforms/analysis/Locals.h"
 #include "transforms/rewrites/HalveCommon.h"
+#include "transforms/support/Lists.h"
 #include "transforms/support/Words.h"
 
 #include "clang/AST/Attr.h"
@@ -207,8 +208,8 @@ void Turns::nameByWord(std::string_view Word) {
     for (const VarDecl *Variable : Scope)
       if (Variable->getName() == StringRef(Word))
         Innermost = Variable;
-  if (Innermost && !llvm::is_contained(Open.Named, Innermost))
-    Open.Named.push_back(Innermost);
+  if (Innermost)
+    addOnce(Open.Named, Innermost);
 }
 
 /// Types, and code that an #if leaves out, are not among the AST's statements,
@@ -261,9 +262,8 @@ void Turns::each(const Lines &Code, const Span &Text,
       Open.Words.insert(Name->getDecl()->getNameAsString());
       for (const auto &Scope : Scopes)
         for (const VarDecl *Variable : Scope)
-          if (Variable == Name->getDecl() &&
-              !llvm::is_contained(Open.Named, Variable))
-            Open.Named.push_back(Variable);
+          if (Variable == Name->getDecl())
+            addOnce(Open.Named, Variable);
       return true;
     });
 }

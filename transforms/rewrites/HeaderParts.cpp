@@ -61,7 +61,7 @@ static std::string assemble(const std::string &Header, WordSet Wanted,
 
 static void extend(Candidate &Change, const Sources &Files,
                    const std::string &Path, const WordSet &Wanted,
-                   unsigned Threads) {
+                   unsigned Threads, const WordSet &Extras) {
   std::string Header = llvm::sys::path::filename(Path).str();
   std::string Old = Files.read(Path).value_or("");
   std::erase(Old, '\r');
@@ -76,24 +76,27 @@ static void extend(Candidate &Change, const Sources &Files,
                       " lacks what is needed, and is not as this version "
                       "wrote it"};
   Has.insert(Wanted.begin(), Wanted.end());
+  Has.insert(Extras.begin(), Extras.end());
   Change.NewFiles[Path] = assemble(Header, Has, std::max(Serves, Threads));
 }
 
 void keepParts(Candidate &Change, const Sources &Files,
                const std::string &Header, const WordSet &Wanted,
-               unsigned Threads) {
+               unsigned Threads, const WordSet &Extras) {
+  WordSet All = Wanted;
+  All.insert(Extras.begin(), Extras.end());
   auto IsCopy = [&](const std::string &Path) {
     return llvm::sys::path::filename(Path) == Header;
   };
   for (auto &[Path, Text] : Change.NewFiles)
     if (IsCopy(Path))
-      Text = assemble(Header, Wanted, Threads);
+      Text = assemble(Header, All, Threads);
   // All have the same include guard, so any may be the one that counts.
   std::set<std::string> Paths(Files.Files.begin(), Files.Files.end());
   for (const auto &[Path, Text] : Files.Overlay)
     Paths.insert(Path);
   for (const std::string &Path : llvm::make_filter_range(Paths, IsCopy))
-    extend(Change, Files, Path, Wanted, Threads);
+    extend(Change, Files, Path, Wanted, Threads, Extras);
 }
 
 } // namespace smfit

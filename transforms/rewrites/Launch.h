@@ -19,6 +19,9 @@ Candidates proposeFoldedGrid(const KernelSource &Source);
 /// Passes the largest arguments through global memory.
 Candidates proposeMovedArguments(const KernelSource &Source);
 
+/// The same, so that `spill` can add its parameter. Empty if it can anyway.
+Candidates proposeRoomForSpill(const KernelSource &Source);
+
 /// Which sizes count as too large although no error shows it.
 enum class Wariness {
   /// The source spells out a size past the limit, or computes a depth.

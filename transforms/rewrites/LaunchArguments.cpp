@@ -11,6 +11,7 @@
 #include "transforms/rewrites/Launch.h"
 #include "transforms/rewrites/Launcher.h"
 #include "transforms/rewrites/Meanings.h"
+#include "transforms/rewrites/SpillMemory.h"
 #include "transforms/rewrites/Statements.h"
 #include "transforms/support/Words.h"
 
@@ -210,6 +211,17 @@ Candidates proposeMovedArguments(const KernelSource &Source) {
   Result.Notes = Notes;
   Result.Slowdown = LaunchShare;
   return {Result};
+}
+
+Candidates proposeRoomForSpill(const KernelSource &Source) {
+  if (Source.project().settings().Forms == Edition::First ||
+      hasRoomForSpill(Source, Source.arrays().size()))
+    return {};
+  try {
+    return proposeMovedArguments(Source);
+  } catch (const Refusal &) {
+    return {}; // The pool serves.
+  }
 }
 
 } // namespace smfit

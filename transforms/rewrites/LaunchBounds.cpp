@@ -46,10 +46,11 @@ static bool followsConditionals(Editor &Files, const Location &Where) {
 }
 
 /// The threads of the largest block, by name if every launch has the same.
-static std::optional<std::string> threadsCode(Editor &Files,
-                                              const KernelSource &Source) {
+static std::optional<std::string>
+threadsCode(Editor &Files, const KernelSource &Source, OtherBuilds Others) {
   std::set<std::string> Spellings;
   int64_t Most = 0;
+  bool HangsOnBuild = Others.LaunchMore, AreAlike = Others.SizeAlike;
   for (const Instance &In : Source.instances()) {
     if (!largestBlock(*In.Model))
       return std::nullopt;
@@ -57,8 +58,6 @@ static std::optional<std::string> threadsCode(Editor &Files,
       auto IsConfigured = [&](const Location &Where) {
         return followsConditionals(Files, Where);
       };
-      if (IsConfigured(Site.Where) || llvm::any_of(Site.Calls, IsConfigured))
-        return std::nullopt;
       Most = std::max(Most, *threadsPerBlock(Site));
       Formula Threads = Site.Block[0];
       for (const Formula &Side : llvm::drop_begin(Site.Block))
@@ -66,16 +65,21 @@ static std::optional<std::string> threadsCode(Editor &Files,
           Threads = {.Kind = Formula::Op::Multiply,
                      .Operands = {Threads, Side}};
       std::set<Constant> Visible = constantsOf(Threads);
-      std::erase_if(Visible, [&](const Constant &Each) {
-        return !isVisible(Each, Source);
-      });
+      AreAlike &= std::erase_if(Visible, [&](const Constant &Each) {
+                    return !isVisible(Each, Source);
+                  }) == 0;
+      HangsOnBuild |=
+          IsConfigured(Site.Where) || llvm::any_of(Site.Calls, IsConfigured);
       Spellings.insert(spell(Threads, Visible));
     }
   }
+  if (HangsOnBuild && (!AreAlike || Spellings.size() > 1))
+    return std::nullopt;
   return Spellings.size() == 1 ? *Spellings.begin() : std::to_string(Most);
 }
 
-std::optional<Candidate> boundRegisters(const KernelSource &Source) {
+std::optional<Candidate> boundRegisters(const KernelSource &Source,
+                                        OtherBuilds Others) {
   if (llvm::none_of(Source.instances(), mayRunOutOfRegisters))
     return std::nullopt;
   Editor Edits(Source.project().sources());
@@ -86,8 +90,8 @@ std::optional<Candidate> boundRegisters(const KernelSource &Source) {
   while (File.Tokens[Name - 1].Text == "::")
     Name -= 2;
 
-  std::optional<std::string> Threads = threadsCode(Edits, Source);
-  if (Threads && unbuiltLaunches(Mentions, Source).empty()) {
+  Others.LaunchMore |= !unbuiltLaunches(Mentions, Source).empty();
+  if (std::optional<std::string> Threads = threadsCode(Edits, Source, Others)) {
     Edits.insert(File, File.Tokens[Name].Offset,
                  "__launch_bounds__(" + *Threads + ") ");
     return Edits.finish("__launch_bounds__(" + *Threads + ")");

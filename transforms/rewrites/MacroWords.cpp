@@ -62,6 +62,15 @@ void MacroWords::define(std::string_view Name, std::span<const Token> Tokens,
   Known.Words.merge(Words);
   Known.Does.add(ownEffectsOf(Tokens));
   Known.AlwaysHasParameters &= HasParameters;
+  std::string Text;
+  for (const Token &Each : Tokens)
+    Text += std::string(Each.Text) + " ";
+  Known.Texts.insert(Text);
+}
+
+bool MacroWords::varies(std::string_view Word) const {
+  auto Found = Bodies.find(Word);
+  return Found != Bodies.end() && Found->second.Texts.size() > 1;
 }
 
 MacroWords::MacroWords(const Analysis &Project, const std::set<size_t> &Units,

@@ -28,6 +28,8 @@ public:
              std::span<const std::string> MoreFiles = {});
 
   bool isMacro(std::string_view Word) const { return Bodies.contains(Word); }
+  /// Whether it stands for other text in another configuration.
+  bool varies(std::string_view Word) const;
   /// The words of \p Code and of the macros that it leads to, less members.
   WordSet wordsIn(std::string_view Code) const;
   /// Of \p Code and of the macros that it leads to.
@@ -35,7 +37,7 @@ public:
 
 private:
   struct Body {
-    WordSet Words;
+    WordSet Words, Texts;
     Effects Does;
     bool AlwaysHasParameters = true;
   };

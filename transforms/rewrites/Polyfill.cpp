@@ -304,7 +304,12 @@ private:
     if (Oldest < feature("warp_vote").Lowest)
       Parts.emplace("votesInSlots");
     unsigned Threads = scratchThreads();
-    keepParts(Change, Project.sources(), PolyfillHeader, Parts, Threads);
+    WordSet Faster;
+    if (Project.settings().Forms > Edition::First &&
+        Parts.contains(replacementOf("atomicAdd")))
+      Faster.emplace("joinedAdd");
+    keepParts(Change, Project.sources(), PolyfillHeader, Parts, Threads,
+              Faster);
     if (Threads < findCapability(Oldest)->MaxThreadsPerBlock)
       Change.Notes.push_back(
           {{},
@@ -324,7 +329,7 @@ private:
       Change.Notes.push_back(
           {Sum->where(), "as with the native atomicAdd, the order of the terms "
                          "is open, and with it the last bits of a sum; the "
-                         "replacement retries, so it is very slow where "
+                         "replacement retries, so it is slow where "
                          "thousands of threads add to one address"});
     if (const Occurrence *Old = First([&](const Occurrence &Each) {
           return featureSpelled(Each.word())->UnavailableFrom &&

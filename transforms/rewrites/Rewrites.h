@@ -6,7 +6,7 @@
 #pragma once
 
 #include "transforms/rewrites/Candidate.h"
-#include "transforms/rewrites/KernelSource.h"
+#include "transforms/rewrites/WrittenBlocks.h"
 
 namespace smfit {
 
@@ -33,7 +33,8 @@ Candidates proposeSpill(const KernelSource &Source);
 Candidates proposeTailSpill(const KernelSource &Source);
 
 /// `__launch_bounds__`, if a block could otherwise run out of registers.
-std::optional<Candidate> boundRegisters(const KernelSource &Source);
+std::optional<Candidate> boundRegisters(const KernelSource &Source,
+                                        OtherBuilds Others = {});
 
 /// \p Project with the candidate's edits made in memory.
 Analysis withEdits(const Analysis &Project, const Candidate &Change);

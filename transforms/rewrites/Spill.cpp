@@ -25,6 +25,10 @@ using namespace clang;
 /// Up to this many groups, every choice among them is tried.
 constexpr size_t MaxExhaustive = 10;
 
+/// As a share of a kernel's time: each thread gives back its part of a lease by
+/// a fence and an atomic, and the arrays keep their layout.
+constexpr double LeaseShare = 0.25;
+
 /// Arrays that move together or not at all.
 struct Group {
   WrittenArrays Arrays;
@@ -197,6 +201,15 @@ std::pair<Remains, double> bestDivision(const KernelSource &Source,
   return {Stays, Most};
 }
 
+/// Whether some instance of \p Array passes \p Head, by a sixteenth at most.
+bool barelyMisses(const WrittenArray &Array, uint64_t Head) {
+  return llvm::any_of(llvm::make_second_range(Array.Uses),
+                      [&](const VarDecl *Variable) {
+                        uint64_t Bytes = sizeInBytes(*Variable);
+                        return Bytes > Head && Bytes - Head <= Bytes / 16;
+                      });
+}
+
 /// The share of the instances that fit as they are.
 double fittingShare(const KernelSource &Source) {
   auto Count = llvm::count_if(Source.instances(), [](const Instance &In) {
@@ -215,9 +228,11 @@ Candidate move(const KernelSource &Source, const Group &Moved,
     if (!Stays.Rooms.empty())
       throw;
     Made = spillToPool(Source, Moved.Arrays, Stays, Why);
+    if (Source.project().settings().Forms > Edition::First)
+      Made.Slowdown = LeaseShare;
   }
   llvm::append_range(Made.Notes, caveats(Source, Moved));
-  Made.Slowdown = Price / threadPrice(Source.worst()) + LaunchShare;
+  Made.Slowdown += Price / threadPrice(Source.worst()) + LaunchShare;
   return Made;
 }
 
@@ -283,6 +298,7 @@ Candidates proposeTailSpill(const KernelSource &Source) {
     double Spared = Moved.Arrays.size() == 1 ? fittingShare(Source) : 0;
     Candidate Made =
         move(Source, Moved, Stays, (Moved.Price - Saved) * (1 - Spared));
+    Made.NeedsTiming = !barelyMisses(*Stays.Divided, Stays.Head);
     if (fittingShare(Source) > 0)
       Made.Notes.push_back(
           {Source.where(),

@@ -87,6 +87,13 @@ Storage spillParameter(size_t Arrays) {
   return {llvm::alignTo(8 + 4 * (Arrays + 9), 8), 8};
 }
 
+bool hasRoomForSpill(const KernelSource &Source, size_t Arrays) {
+  return llvm::all_of(Source.instances(), [&](const Instance &In) {
+    return endOfLayout(spillParameter(Arrays).Size, In.Model->Parameters) <=
+           In.Limits->ParameterBytes;
+  });
+}
+
 PassCode passCode(Editor &Edits, const KernelSource &Source,
                   const std::string &Parameter, size_t Arrays) {
   std::optional<std::set<std::string>> Shadowed =
@@ -111,10 +118,8 @@ PassCode passCode(Editor &Edits, const KernelSource &Source,
 Candidate spillToScratch(const KernelSource &Source, const WrittenArrays &Moved,
                          const Remains &Stays) {
   const std::vector<uint64_t> &Rooms = Stays.Rooms;
-  for (const Instance &In : Source.instances())
-    if (endOfLayout(spillParameter(Moved.size()).Size, In.Model->Parameters) >
-        In.Limits->ParameterBytes)
-      throw Refusal{Source.where(), "its parameters leave no room for another"};
+  if (!hasRoomForSpill(Source, Moved.size()))
+    throw Refusal{Source.where(), "its parameters leave no room for another"};
   Editor Edits(Source.project().sources());
   Launcher Host(Edits, Source, "spilled");
   PassCode Passes = passCode(Edits, Source, "smfit_spill", Moved.size());

@@ -31,6 +31,7 @@ Candidate spillToScratch(const KernelSource &Source, const WrittenArrays &Moved,
 
 /// The parameter that the kernel then gains.
 Storage spillParameter(size_t Arrays);
+bool hasRoomForSpill(const KernelSource &Source, size_t Arrays);
 
 /// The block leases it from a fixed pool, and no launch changes; see
 /// support/smfit_pool.h. \p Why says why a launcher will not do.

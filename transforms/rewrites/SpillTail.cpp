@@ -12,9 +12,13 @@
 #include "transforms/rewrites/Divergence.h"
 #include "transforms/rewrites/HiddenUses.h"
 #include "transforms/rewrites/LaunchIndices.h"
+#include "transforms/rewrites/MacroWords.h"
 #include "transforms/rewrites/Mentions.h"
 #include "transforms/rewrites/Sizes.h"
 #include "transforms/support/Words.h"
+
+#include "clang/Basic/SourceManager.h"
+#include "clang/Lex/Lexer.h"
 
 namespace smfit {
 namespace {
@@ -93,43 +97,77 @@ bool isOddOperand(const Stmt *Code) {
          (Value && Value->refersToBitField());
 }
 
+/// Whether \p Place is constant, or a variable that only its name reaches.
+bool isOutOfReach(const Instance &In, const Expr &Place) {
+  const auto *Member = dyn_cast<MemberExpr>(Place.IgnoreParens());
+  const auto *Name = dyn_cast<DeclRefExpr>(
+      Member && !Member->isArrow() ? Member->getBase() : Place.IgnoreParens());
+  const auto *Own = Name ? dyn_cast<VarDecl>(Name->getDecl()) : nullptr;
+  if (!Own || Own->getType()->isReferenceType() ||
+      Name->refersToEnclosingVariableOrCapture())
+    return false;
+  return Own->getType().isConstQualified() ||
+         (Own->hasLocalStorage() &&
+          llvm::none_of(
+              namingsIn(In.Function->getBody()), [&](const Naming &Each) {
+                return Each.Variable == Own &&
+                       (Each.Kind == Naming::Effect::Alias ||
+                        llvm::any_of(Each.Path, llvm::IsaPred<LambdaExpr>));
+              }));
+}
+
 /// Whether \p Side reads nothing that a function could change.
 bool isSteady(const Instance &In, const Expr &Side) {
-  std::vector<Naming> All = namingsIn(In.Function->getBody());
   return !holds(Side, [&](const Stmt *Code) {
     const auto *Cast = dyn_cast<ImplicitCastExpr>(Code);
     if (!Cast || Cast->getCastKind() != CK_LValueToRValue)
       return isa<CallExpr, CXXConstructExpr>(Code);
-    const Expr *Place = Cast->getSubExpr()->IgnoreParens();
-    const auto *Member = dyn_cast<MemberExpr>(Place);
-    const auto *Name = dyn_cast<DeclRefExpr>(
-        Member && !Member->isArrow() ? Member->getBase() : Place);
-    const auto *Own = Name ? dyn_cast<VarDecl>(Name->getDecl()) : nullptr;
-    if (!Own || Own->getType()->isReferenceType() ||
-        Name->refersToEnclosingVariableOrCapture())
-      return true;
-    return !Own->getType().isConstQualified() &&
-           (!Own->hasLocalStorage() ||
-            llvm::any_of(All, [&](const Naming &Each) {
-              return Each.Variable == Own &&
-                     (Each.Kind == Naming::Effect::Alias ||
-                      llvm::any_of(Each.Path, llvm::IsaPred<LambdaExpr>));
-            }));
+    return !isOutOfReach(In, *Cast->getSubExpr());
+  });
+}
+
+/// Null unless \p Code assigns, or counts up or down.
+const Expr *placeWrittenBy(const Stmt *Code) {
+  if (const auto *Binary = dyn_cast<BinaryOperator>(Code))
+    return Binary->isAssignmentOp() ? Binary->getLHS() : nullptr;
+  const auto *Unary = dyn_cast<UnaryOperator>(Code);
+  return Unary && Unary->isIncrementDecrementOp() ? Unary->getSubExpr()
+                                                  : nullptr;
+}
+
+/// Whether \p Other may tell if \p Side has been evaluated.
+bool mayAffect(const Instance &In, const Expr &Side, const Expr &Other) {
+  bool Changes = Other.HasSideEffects(In.Parsed->context());
+  return holds(Side, [&](const Stmt *Code) {
+    const Expr *Place = placeWrittenBy(Code);
+    if (!Place || !isOutOfReach(In, *Place))
+      return (Place || isa<CallExpr, CXXConstructExpr>(Code)) &&
+             (Changes || !isSteady(In, Other));
+    return std::ranges::count(namingsIn(&Other),
+                              namingsIn(Place).at(0).Variable,
+                              &Naming::Variable) > 0;
   });
 }
 
 /// Before C++17, nvcc evaluates the right side of a built-in assignment first,
-/// and the left side of an overloaded one. Only a call can tell.
+/// and the left side of an overloaded one.
 bool dependsOnOrder(const Instance &In, const BinaryOperator &Assignment) {
   const Expr &Left = *Assignment.getLHS(), &Right = *Assignment.getRHS();
-  auto Calls = [](const Expr &Side) {
-    return holds(Side, llvm::IsaPred<CallExpr, CXXConstructExpr>);
-  };
-  auto Changes = [&](const Expr &Side) {
-    return Side.HasSideEffects(In.Parsed->context());
-  };
-  return (Calls(Right) && (Changes(Left) || !isSteady(In, Left))) ||
-         (Calls(Left) && (Changes(Right) || !isSteady(In, Right)));
+  return mayAffect(In, Right, Left) || mayAffect(In, Left, Right);
+}
+
+/// Whether a macro that holds \p Use has another body in another build.
+bool isInVaryingMacro(const Instance &In, const Nest &Use) {
+  SourceLocation Name = Use.back()->getBeginLoc();
+  if (!Name.isMacroID())
+    return false;
+  const ASTContext &Context = In.Parsed->context();
+  const SourceManager &Places = Context.getSourceManager();
+  const MacroWords &Macros = In.Source->macros();
+  return llvm::any_of(
+      Macros.wordsIn(Lexer::getSourceText(Places.getExpansionRange(Name),
+                                          Places, Context.getLangOpts())),
+      [&](const std::string &Word) { return Macros.varies(Word); });
 }
 
 void editUse(Editor &Edits, const Instance &In, const Nest &Use,
@@ -137,6 +175,8 @@ void editUse(Editor &Edits, const Instance &In, const Nest &Use,
   if (keepSize(Edits, In, Use, Text))
     return;
   Location Where = In.locate(Use.back());
+  if (isInVaryingMacro(In, Use))
+    throw Refusal{Where, "another build may use the element otherwise"};
   std::optional<size_t> Element = elementIn(Use);
   if (!Element)
     throw Refusal{Where, "a pointer is made of " + named(Text.Name)};
@@ -159,6 +199,8 @@ void editUse(Editor &Edits, const Instance &In, const Nest &Use,
       (Update && !isNumber(Update->getRHS()->IgnoreImpCasts()->getType())))
     throw Refusal{Where, "this assignment cannot be respelled"};
   Span Written = Edits.spanOf(*In.Parsed, Name, "the assignment");
+  if (Written.File != kernelBody(Edits, *In.Source).File)
+    throw Refusal{Where, "other code may include this assignment too"};
   Edits.insert(*Written.File, Written.End, ".write");
 }
 
@@ -171,9 +213,11 @@ bool reliesOnWarps(const Instance &In) {
   });
   forEachStmtUnder(In.Function->getBody(), [&](StmtPath Path) {
     const auto *Value = dyn_cast<Expr>(Path.back());
-    Relies |= toolkitCallee(*Path.back()) == "__threadfence_block" ||
-              (Value && !Value->getType().isNull() &&
-               Value->getType().isVolatileQualified());
+    Relies |=
+        StringRef(toolkitCallee(*Path.back())).starts_with("__threadfence") ||
+        isa<AsmStmt>(Path.back()) ||
+        (Value && !Value->getType().isNull() &&
+         Value->getType().isVolatileQualified());
   });
   return Relies;
 }

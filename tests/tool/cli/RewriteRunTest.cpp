@@ -31,6 +31,51 @@ TEST(RewriteRun, PolyfillForAnOldGpu) {
   expectSameOutput("warps", "polyfill,spill,launch");
 }
 
+// On the CPU, an atomicCAS seldom has to retry, so the kernel joins at once.
+TEST(RewriteRun, JoinedLanesAddInTheirOrder) {
+  TestProject Project(TestFiles{{"main.cu", R"(#include <stdio.h>
+template <class T, class Bits> __global__ void k(T *sum, T *seen, int apart) {
+  const int t = threadIdx.x;
+  union { T value; Bits bits; } term;
+  term.value = (T)1 / (t + 3);
+  if (t % 3 == 0) return;
+#ifdef JOINS
+  bool joined = smfit::joinedAdd((Bits *)sum + (apart && t == 20), term.bits);
+  seen[t] = joined ? term.value : -1;
+#else
+  seen[t] = atomicAdd(sum, term.value);
+#endif
+}
+template <class T, class Bits> void run(int apart) {
+  T all[34] = {1000, 0}, *p, sum = 1000;
+  cudaMalloc(&p, sizeof all);
+  cudaMemcpy(p, all, sizeof all, cudaMemcpyHostToDevice);
+  k<T, Bits><<<1, 32>>>(p, p + 2, apart);
+  cudaMemcpy(all, p, sizeof all, cudaMemcpyDeviceToHost);
+  int wrong = 0;
+  for (int t = 0; t < 32; t++)
+    if (t % 3) {
+      wrong += all[2 + t] != (apart ? -1 : sum);
+      sum += apart ? 0 : (T)1 / (t + 3);
+    }
+  printf("%d ", wrong + (all[0] != sum));
+}
+int main() {
+  for (int apart = 0; apart < 2; apart++) {
+    run<float, unsigned>(apart);
+    run<double, unsigned long long>(apart);
+  }
+})"}});
+  ASSERT_EQ(smfit(Project, {"port", "main.cu", "--target", "sm_13", "--apply"})
+                .Status,
+            0);
+  ProcessResult Run =
+      smfit(Project, {"emulate", "--target", "sm_13", "--sanitize", "--", "sh",
+                      "-c", "nvcc -arch=sm_13 -DJOINS main.cu && ./a.out"});
+  EXPECT_EQ(Run.Status, 0) << Run.Errors;
+  EXPECT_EQ(Run.Output, "0 0 0 0 ");
+}
+
 TEST(RewriteRun, PolyfillForANewToolkit) {
   expectSameOutput("legacy", "polyfill", "sm_90");
 }

@@ -92,6 +92,29 @@ TEST(Tune, TimesTheEndOfAnArrayAgainstTheWhole) {
   EXPECT_THAT(Patch(), HasSubstr("= smfit_spill.array<int[4096]>(0);"));
 }
 
+// The reference of today's kit is the port of the first edition.
+TEST(Results, OfAnEarlierEditionGiveItsPatch) {
+  TestProject Project(Squares);
+  TemporaryFolder Kits;
+  fs::path New = Kits.path() / "new", Old = Kits.path() / "old";
+  auto Port = [&](std::vector<std::string> Words) {
+    Words.insert(Words.begin(), {"port", ".", "--target", "sm_13", "--rewrite",
+                                 "launch,spill"});
+    return smfit(Project, Words);
+  };
+  ASSERT_THAT(Port({"--run", "./app", "--kit", New}).Output,
+              HasSubstr("the end of 'a'"));
+  ASSERT_EQ(smfit(Project, {"validate", ".", New / "reference", "--target",
+                            "sm_13", "--run", "./app", "--kit", Old})
+                .Status,
+            0);
+  smfit(Project, {"emulate", "--", "sh", Old / "run.sh"},
+        {{"SMFIT_GPU", "20"}});
+  ProcessResult Result = Port({"--results", Old});
+  EXPECT_EQ(Result.Status, 0) << Result.Errors;
+  EXPECT_THAT(Result.Output, HasSubstr("= smfit_spill.array<int[4096]>(0);"));
+}
+
 TEST(Tune, NeedsSomethingToTime) {
   TestProject Project(fixture("heat"));
   for (const std::vector<std::string> &Words :

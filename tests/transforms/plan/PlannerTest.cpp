@@ -70,7 +70,7 @@ TEST(Planner, FollowsItsPolicy) {
               testing::IsEmpty());
 }
 
-TEST(Planner, KeepsTheStartOfAnArrayWherePlansAreTimed) {
+TEST(Planner, KeepsTheStartOfAnArray) {
   TestProject Project(TestFiles{{"main.cu", R"(
 __global__ void k(int *p) {
   __shared__ int a[4096];
@@ -79,11 +79,82 @@ __global__ void k(int *p) {
   p[0] = a[p[1]];
 }
 int main() { k<<<1, 1024>>>(0); })"}});
-  Planner Plans(analyse(Project));
-  EXPECT_EQ(Plans.plan({.IsTimed = true}).Chosen.Steps.back().Summary,
-            "moves the end of 'a' to global memory");
-  EXPECT_EQ(Plans.plan({}).Chosen.Steps.back().Summary,
-            "moves 'a' to global memory");
+  auto Last = [&](Edition Forms, const Policy &Allowed) {
+    return Planner(analyse(Project).withEdition(Forms))
+        .plan(Allowed)
+        .Chosen.Steps.back()
+        .Summary;
+  };
+  std::string End = "moves the end of 'a' to global memory",
+              Whole = "moves 'a' to global memory";
+  EXPECT_EQ(Last(CurrentEdition, {}), End);
+  EXPECT_EQ(Last(CurrentEdition, {.IsReference = true}), Whole);
+  EXPECT_EQ(Last(Edition::First, {}), Whole);
+  EXPECT_EQ(Last(Edition::First, {.IsTimed = true}), End);
+}
+
+TEST(Planner, MakesRoomAmongTheParametersRatherThanLease) {
+  TestProject Project(TestFiles{{"main.cu", R"(
+struct Wide { int v[56]; };
+__global__ void k(int *p, Wide w) {
+  __shared__ int a[20000];
+  a[p[0]] = w.v[1];
+  __syncthreads();
+  p[0] = a[p[1]];
+}
+int main() { k<<<1, 64>>>(0, Wide()); })"}});
+  auto Summaries = [&](Edition Forms, const Policy &Allowed) {
+    std::vector<std::string> All;
+    for (Plan Chosen =
+             Planner(analyse(Project).withEdition(Forms)).plan(Allowed).Chosen;
+         const Step &Each : Chosen.Steps)
+      All.push_back(Each.Summary);
+    return All;
+  };
+  auto Pooled = ElementsAre(HasSubstr("to a pool"));
+  EXPECT_THAT(Summaries(CurrentEdition, {}),
+              ElementsAre("passes 'w' in global memory",
+                          testing::EndsWith("'a' to global memory")));
+  EXPECT_THAT(Summaries(CurrentEdition, {{Rewrite::Spill}}), Pooled);
+  EXPECT_THAT(Summaries(CurrentEdition, {.IsReference = true}), Pooled);
+  EXPECT_THAT(Summaries(Edition::First, {.IsTimed = true}), Pooled);
+}
+
+TEST(Planner, BoundsABlockThatEveryBuildSpellsAlike) {
+  auto Bound = [](const std::string &Other) {
+    TestProject Project(TestFiles{{"main.cu", R"(
+#define X 16
+#define Y 14
+__global__ void k(int *p) { __shared__ int a[9000]; p[0] = a[p[1]]++; }
+void run(int *p, int n) {
+  dim3 block(X, Y);
+  k<<<n / block.x, block>>>(p);
+}
+#ifdef OTHER
+void other(int *p, int n) {
+)" + Other + "\n}\n#endif\n"}});
+    std::string Text = Planner(analyse(Project))
+                           .plan({{Rewrite::Spill}})
+                           .Chosen.Changes.at(Project.path("main.cu"));
+    return llvm::StringRef(Text)
+        .split("__launch_bounds__(")
+        .second.split(')')
+        .first.str();
+  };
+  std::string Launch = "k<<<1, b>>>(p);";
+  for (const std::string &Alike :
+       {"dim3 b(X, Y); n++;" + Launch, "dim3 b; b = dim3(X, Y);" + Launch,
+        std::string("k<<<1, dim3(X, Y)>>>(p);")})
+    EXPECT_EQ(Bound(Alike), "X * Y") << Alike;
+  for (const char *Before :
+       {"dim3 b(X, 2 * Y);", "dim3 b(X, n);", "dim3 b(X, Y); b.y *= 2;",
+        "dim3 b(X, Y); n = 1 + b.y++;", "dim3 b(X, Y); grow(b);",
+        "dim3 b(512); if (n) b = dim3(X, Y);",
+        "dim3 b(512); if (n) { b = dim3(X, Y); }",
+        "dim3 b(512);\n#if A\nb = dim3(X, Y);\n#endif\n",
+        "dim3 b(X, Y); for (;; n = 1) ",
+        "\n#undef Y\n#define Y 32\ndim3 b(X, Y);"})
+    EXPECT_EQ(Bound(Before + Launch), "SMFIT_LARGEST_BLOCK") << Before;
 }
 
 TEST(Planner, LeavesAKernelThatItCannotHelp) {

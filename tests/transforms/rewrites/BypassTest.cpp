@@ -105,6 +105,40 @@ TEST(Bypass, KeepsABorderOfZeros) {
   EXPECT_THAT(whyCopied(table("i % 2 ? in[i] : 0")), HasSubstr("zeros in 'a'"));
 }
 
+TEST(Bypass, LeavesATileThatDataIndexesToARun) {
+  std::string Fill = "for (int i = t; i < n; i += 64) a[i] = in[b * n + i];\n";
+  std::string Read = "__syncthreads(); v += a[(int)in[t]]; __syncthreads();\n";
+  auto Loop = [](const std::string &Head, const std::string &Round) {
+    return "__shared__ float a[N];\nfor (int b = " + Head + ") {\n" + Round +
+           "}";
+  };
+  std::string Strided = "blockIdx.x; b < n; b += gridDim.x";
+  Ported Result = ported(proposeBypass, copying(Loop(Strided, Fill + Read)));
+  EXPECT_THAT(Result.text(), HasSubstr("const float *a = in + "));
+  EXPECT_THAT(Result.Change.Doubt, HasSubstr("that its round has filled"));
+
+  for (const std::string &Stale : {Read + Fill, "if (in[b] > 0)" + Fill + Read,
+                                   "if (b % 2)" + Fill + Read})
+    EXPECT_THAT(whyCopied(Loop(Strided, Stale)),
+                HasSubstr("this round has not filled"));
+  for (const char *Differing :
+       {"t; b < n; b += gridDim.x", "0; b < n; b += t + 1",
+        "0, c = 1; b < n; b += c, c *= t", "0; b < n; b += t ? n : 1"})
+    EXPECT_THAT(whyCopied(Loop(Differing, Fill + Read)),
+                HasSubstr("is not shown to follow from its index"));
+}
+
+TEST(Bypass, PrefersAViewThatHoldsThroughTheLoop) {
+  EXPECT_THAT(
+      ported(
+          proposeBypass,
+          copying(
+              "__shared__ float a[80][64];\nfor (int j = 0; j < 80; j += n) {\n"
+              "a[j][t] = in[j * 100 + t]; __syncthreads(); v += a[j][t]; }"))
+          .text(),
+      HasSubstr("a(in, smfit::Axis(100), smfit::Axis(1));"));
+}
+
 TEST(Bypass, MovesWithTheTile) {
   std::string Loop =
       "__shared__ float a[N];\nfor (int base = 0; base < n; base += N) {\n";

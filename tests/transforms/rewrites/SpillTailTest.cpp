@@ -115,11 +115,28 @@ TEST(SpillTail, IsNotOfferedWhereACallWouldMeanSomethingElse) {
   for (const char *More :
        {"a[n][t] = next(n);", "a[next(n)][t] += n;", "a[p[0]][t] = next(p[0]);",
         "a[n++][t] = next(m);", "a[0][t] /= odd.bits;", "a[0][t] += odd;",
-        "p[0] = a[odd][t];"})
+        "p[0] = a[odd][t];", "a[n++][t] = p[n];", "a[n][t] = n++;",
+        "a[n += 2][t] += n;", "a[p[0]++][t] = p[1];"})
     EXPECT_THAT(Verdict(More), HasSubstr("all of it moves")) << More;
   for (const char *More : {"a[m][threadIdx.x] = next(n);", "a[next(n)][t] = m;",
                            "a[n++][t] = p[m++];"})
     EXPECT_EQ(Verdict(More), "accepted") << More;
+}
+
+TEST(SpillTail, IsNotOfferedWhereAnotherBuildsMacroMayWrite) {
+  std::string Reads = "#define USE(x) p[0] = x\n",
+              Body = withBody(Counts + std::string("USE(a[0][t]);"));
+  EXPECT_EQ(refusal(proposeTail, Reads + Body), "accepted");
+  EXPECT_THAT(
+      refusal(proposeTail, "#ifdef CLEAR\n#define USE(x) x = 0\n#else\n" +
+                               Reads + "#endif\n" + Body),
+      HasSubstr("all of it moves"));
+}
+
+TEST(SpillTail, NeedsTimingUnlessNearlyAllStays) {
+  EXPECT_FALSE(ported(proposeTail, withBody(Counts)).Change.NeedsTiming);
+  EXPECT_TRUE(ported(proposeTail, withBody(Counts, "int a[20][256]"))
+                  .Change.NeedsTiming);
 }
 
 TEST(SpillTail, IsNotOfferedWhereLanesMustKeepInStep) {
@@ -127,6 +144,7 @@ TEST(SpillTail, IsNotOfferedWhereLanesMustKeepInStep) {
        {withBody(Counts, "volatile int a[16][256]"),
         withBody(Counts + std::string("*(volatile int *)p = 1;")),
         withBody(Counts + std::string("p[0] = __any(t);")),
+        withBody(Counts + std::string("__threadfence();")),
         withBody(Counts + std::string("__threadfence_block();"))})
     EXPECT_THAT(refusal(proposeTail, Source), HasSubstr("all of it moves"))
         << Source;

@@ -261,6 +261,72 @@ template <class T_> inline __device__ T_ addAtomically(T_ *at_, T_ x_) {
   return atomicAdd(at_, x_);
 }
 
+// part joinedAdd
+#if SMFIT_LEVEL >= 120
+// Gives each lane the lowest count_ bits that are set for any of them.
+template <class Bits_>
+inline __device__ Bits_ pooledBits(unsigned mask_, Bits_ own_,
+                                   unsigned count_ = 8 * sizeof(Bits_)) {
+  Bits_ all_ = 0;
+  for (Bits_ bit_ = 1; count_ > 0; --count_, bit_ <<= 1)
+#if SMFIT_MASKS
+    all_ |= __any_sync(mask_, (own_ & bit_) != 0) ? bit_ : 0;
+#else
+    all_ |= ((void)mask_, __any((own_ & bit_) != 0)) ? bit_ : 0;
+#endif
+  return all_;
+}
+
+inline __device__ unsigned sumOfBits(unsigned left_, unsigned right_) {
+  return __float_as_int(
+      __fadd_rn(__int_as_float(left_), __int_as_float(right_)));
+}
+#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 130
+inline __device__ unsigned long long sumOfBits(unsigned long long left_,
+                                               unsigned long long right_) {
+  return __double_as_longlong(
+      __dadd_rn(__longlong_as_double(left_), __longlong_as_double(right_)));
+}
+#endif
+
+// If the lanes that are here all add to one address, the first of them adds
+// their terms, one after the other, and stores the sum with one atomicCAS. Each
+// term_ then becomes the value that it was added to.
+template <class Bits_>
+inline __device__ bool joinedAdd(Bits_ *at_, Bits_ &term_) {
+  const unsigned mask_ = activeLanes(), lane_ = threadRank() % 32;
+  if (pooledBits<unsigned>(mask_, pooledBits(mask_, (size_t)at_) != (size_t)at_,
+                           1))
+    return false;
+  Bits_ terms_[32], seen_ = 0, old_ = 0;
+  unsigned count_ = 0, place_ = 0;
+  for (unsigned each_ = 0; each_ < 32; ++each_)
+    if (pooledBits<unsigned>(mask_, each_ == lane_, 1)) {
+      place_ += each_ < lane_;
+      terms_[count_++] = pooledBits<Bits_>(mask_, each_ == lane_ ? term_ : 0);
+    }
+  if (place_ == 0)
+    do {
+      Bits_ sum_ = old_ = seen_;
+      for (unsigned each_ = 0; each_ < count_; ++each_)
+        sum_ = sumOfBits(sum_, terms_[each_]);
+      seen_ = atomicCAS(at_, old_, sum_);
+    } while (seen_ != old_);
+  term_ = pooledBits(mask_, old_);
+  for (unsigned each_ = 0; each_ < place_; ++each_)
+    term_ = sumOfBits(term_, terms_[each_]);
+  return true;
+}
+#else
+template <class Bits_> inline __device__ bool joinedAdd(Bits_ *, Bits_ &) {
+  return false; // There are no votes.
+}
+#endif
+
+// More tries than the lanes of one warp cost each other.
+enum { triesAlone = 40 };
+
+// end
 // __fadd_rn keeps the sum from being fused with a product of the caller's.
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 110
 inline __device__ float addAtomically(float *at_, float x_) {
@@ -268,7 +334,14 @@ inline __device__ float addAtomically(float *at_, float x_) {
   return atomicAdd(at_, x_);
 #else
   int seen_ = 0, old_;
+  // part joinedAdd
+  unsigned tries_ = 0, term_ = __float_as_int(x_);
+  // end
   do {
+    // part joinedAdd
+    if (++tries_ % triesAlone == 0 && joinedAdd((unsigned *)at_, term_))
+      return __int_as_float(term_);
+    // end
     old_ = seen_;
     seen_ = atomicCAS((int *)at_, old_,
                       __float_as_int(__fadd_rn(__int_as_float(old_), x_)));
@@ -308,7 +381,16 @@ inline __device__ double addAtomically(double *at_, double x_) {
 // end
 #else
   unsigned long long seen_ = 0, old_;
+  // part joinedAdd
+  unsigned long long term_ = __double_as_longlong(x_);
+  unsigned tries_ = 0;
+  // end
   do {
+    // part joinedAdd
+    if (++tries_ % triesAlone == 0 &&
+        joinedAdd((unsigned long long *)at_, term_))
+      return __longlong_as_double(term_);
+    // end
     old_ = seen_;
     const double sum_ = __dadd_rn(__longlong_as_double(old_), x_);
     seen_ = atomicCAS((unsigned long long *)at_, old_,

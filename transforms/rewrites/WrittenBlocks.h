@@ -1,0 +1,20 @@
+// What the text of a kernel's launches says of their blocks in configurations
+// that this build does not compile.
+
+#pragma once
+
+#include "transforms/rewrites/KernelSource.h"
+
+namespace smfit {
+
+struct OtherBuilds {
+  /// They have launches that this build has not.
+  bool LaunchMore = false;
+  /// Every launch spells its block with the same macros and numbers.
+  bool SizeAlike = false;
+};
+
+/// For a kernel whose launches no rewrite has rerouted yet.
+OtherBuilds otherBuildsOf(const KernelSource &Source);
+
+} // namespace smfit
