@@ -46,11 +46,10 @@ static bool followsConditionals(Editor &Files, const Location &Where) {
 }
 
 /// The threads of the largest block, by name if every launch has the same.
-static std::optional<std::string>
-threadsCode(Editor &Files, const KernelSource &Source, OtherBuilds Others) {
+static std::optional<std::string> threadsCode(Editor &Files,
+                                              const KernelSource &Source) {
   std::set<std::string> Spellings;
   int64_t Most = 0;
-  bool HangsOnBuild = Others.LaunchMore, AreAlike = Others.SizeAlike;
   for (const Instance &In : Source.instances()) {
     if (!largestBlock(*In.Model))
       return std::nullopt;
@@ -58,6 +57,8 @@ threadsCode(Editor &Files, const KernelSource &Source, OtherBuilds Others) {
       auto IsConfigured = [&](const Location &Where) {
         return followsConditionals(Files, Where);
       };
+      if (IsConfigured(Site.Where) || llvm::any_of(Site.Calls, IsConfigured))
+        return std::nullopt;
       Most = std::max(Most, *threadsPerBlock(Site));
       Formula Threads = Site.Block[0];
       for (const Formula &Side : llvm::drop_begin(Site.Block))
@@ -65,21 +66,17 @@ threadsCode(Editor &Files, const KernelSource &Source, OtherBuilds Others) {
           Threads = {.Kind = Formula::Op::Multiply,
                      .Operands = {Threads, Side}};
       std::set<Constant> Visible = constantsOf(Threads);
-      AreAlike &= std::erase_if(Visible, [&](const Constant &Each) {
-                    return !isVisible(Each, Source);
-                  }) == 0;
-      HangsOnBuild |=
-          IsConfigured(Site.Where) || llvm::any_of(Site.Calls, IsConfigured);
+      std::erase_if(Visible, [&](const Constant &Each) {
+        return !isVisible(Each, Source);
+      });
       Spellings.insert(spell(Threads, Visible));
     }
   }
-  if (HangsOnBuild && (!AreAlike || Spellings.size() > 1))
-    return std::nullopt;
   return Spellings.size() == 1 ? *Spellings.begin() : std::to_string(Most);
 }
 
 std::optional<Candidate> boundRegisters(const KernelSource &Source,
-                                        OtherBuilds Others) {
+                                        const OtherBuilds &Others) {
   if (llvm::none_of(Source.instances(), mayRunOutOfRegisters))
     return std::nullopt;
   Editor Edits(Source.project().sources());
@@ -90,8 +87,11 @@ std::optional<Candidate> boundRegisters(const KernelSource &Source,
   while (File.Tokens[Name - 1].Text == "::")
     Name -= 2;
 
-  Others.LaunchMore |= !unbuiltLaunches(Mentions, Source).empty();
-  if (std::optional<std::string> Threads = threadsCode(Edits, Source, Others)) {
+  std::optional<std::string> Threads = threadsCode(Edits, Source);
+  if (!Threads || Others.LaunchMore ||
+      !unbuiltLaunches(Mentions, Source).empty())
+    Threads = Others.Threads;
+  if (Threads) {
     Edits.insert(File, File.Tokens[Name].Offset,
                  "__launch_bounds__(" + *Threads + ") ");
     return Edits.finish("__launch_bounds__(" + *Threads + ")");

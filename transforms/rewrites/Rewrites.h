@@ -34,7 +34,7 @@ Candidates proposeTailSpill(const KernelSource &Source);
 
 /// `__launch_bounds__`, if a block could otherwise run out of registers.
 std::optional<Candidate> boundRegisters(const KernelSource &Source,
-                                        OtherBuilds Others = {});
+                                        const OtherBuilds &Others = {});
 
 /// \p Project with the candidate's edits made in memory.
 Analysis withEdits(const Analysis &Project, const Candidate &Change);

@@ -1,7 +1,10 @@
 #include "transforms/rewrites/WrittenBlocks.h"
 
+#include "transforms/rewrites/LaunchWords.h"
 #include "transforms/rewrites/MacroWords.h"
 #include "transforms/rewrites/Mentions.h"
+
+#include "llvm/ADT/StringExtras.h"
 
 namespace smfit {
 
@@ -50,57 +53,86 @@ static std::optional<Tokens> valueBefore(Tokens All, size_t Use,
   return std::nullopt;
 }
 
-static bool isUndefinedIn(Tokens All, std::string_view Name) {
-  return llvm::any_of(llvm::zip(All, All.drop_front()), [&](const auto &Pair) {
-    return std::get<0>(Pair).Text == "undef" && std::get<1>(Pair).Text == Name;
-  });
+/// Whether the macro \p Name stands for the same number at the kernel's head
+/// and at \p Site.
+static bool isSameAtBoth(const std::string &Name, const Mention &Site,
+                         const KernelSource &Source,
+                         const WordDefinitions &Defined) {
+  Tokens All = Site.File->Tokens;
+  bool IsElsewhere = Site.File->Path != Source.where().File;
+  for (auto [Directive, Word] : llvm::zip(All, All.drop_front()))
+    if (Word.Text == Name && (Directive.Text == "undef" ||
+                              (IsElsewhere && Directive.Text == "define")))
+      return false;
+  bool IsUsedByKernel = std::ranges::count(Source.worst().Model->Constants,
+                                           Name, &Constant::Name) > 0;
+  for (const auto &[Word, Each] : llvm::make_range(Defined.equal_range(Name))) {
+    Location Where = Each.File->locate(Each.File->Tokens[Each.Name].Offset);
+    if (std::ranges::count(Each.body(), ",", &Token::Text) > 0 ||
+        (Where.File == Source.where().File ? Where > Source.where()
+                                           : !IsUsedByKernel))
+      return false;
+  }
+  return Source.macros().isMacro(Name);
 }
 
-/// Empty unless it is made of numbers and of the macros among \p Constants.
-static std::optional<std::string> blockText(const Mention &Site,
-                                            const WordSet &Constants,
-                                            const MacroWords &Macros) {
+/// The tokens that give the block of \p Site.
+static std::optional<Tokens> blockOf(const Mention &Site,
+                                     const MacroWords &Macros) {
   Tokens All = Site.File->Tokens;
   std::vector<size_t> Ends =
       itemEnds(*Site.File, Site.AfterName, Site.Open - 1);
   if (Ends.size() < 2 || All[Site.Name].InDirective)
     return std::nullopt;
-  std::optional<Tokens> Block = All.slice(Ends[0] + 1, Ends[1] - Ends[0] - 1);
-  if (Block->size() == 1 && Block->front().IsWord &&
-      !Macros.isMacro(Block->front().Text))
-    Block = valueBefore(All, Ends[0] + 1, Macros);
-  if (!Block)
+  Tokens Item = All.slice(Ends[0] + 1, Ends[1] - Ends[0] - 1);
+  if (Item.size() == 1 && Item[0].IsWord && !Macros.isMacro(Item[0].Text))
+    return valueBefore(All, Ends[0] + 1, Macros);
+  return Item;
+}
+
+static std::optional<std::string> threadsAt(const Mention &Site,
+                                            const KernelSource &Source,
+                                            const WordDefinitions &Defined) {
+  Tokens Block = blockOf(Site, Source.macros()).value_or(Tokens());
+  if (!Block.empty() && Block[0].Text == "dim3")
+    Block = Block.drop_front();
+  if (Block.empty() || llvm::any_of(Block, std::mem_fn(&Token::InDirective)))
     return std::nullopt;
-  std::string Text;
-  for (const Token &Each : *Block) {
-    if (Each.Text == "dim3")
-      continue;
-    if (Each.IsWord &&
-        (!Constants.contains(Each.Text) || !Macros.isMacro(Each.Text) ||
-         isUndefinedIn(All, Each.Text)))
+  const SourceFile &File = *Site.File;
+  size_t First = Block.data() - File.Tokens.data(), End = First + Block.size();
+  std::vector<size_t> Ends = {End};
+  if (Block[0].Text == "(" && closingBracket(File.Tokens, First) == End - 1)
+    Ends = itemEnds(File, First++, End - 1);
+
+  Lines Sides;
+  for (size_t Last : Ends) {
+    std::string &Side = Sides.emplace_back();
+    for (; First < Last; ++First)
+      Side += (Side.empty() ? "" : " ") + std::string(File.Tokens[First].Text);
+    ++First;
+    if (StringRef(Side).contains(',') ||
+        !llvm::all_of(Source.macros().wordsIn(Side), [&](const auto &Word) {
+          return isSameAtBoth(Word, Site, Source, Defined);
+        }))
       return std::nullopt;
-    Text += std::string(Each.Text) + " ";
   }
-  return Text;
+  if (Sides.size() < 2)
+    return Sides.empty() ? std::nullopt : std::optional(Sides[0]);
+  return "(" + llvm::join(Sides, ") * (") + ")";
 }
 
 OtherBuilds otherBuildsOf(const KernelSource &Source) {
-  WordSet Constants;
-  for (const Instance &In : Source.instances())
-    for (const Launch &Site : In.Model->Launches)
-      for (const Formula &Side : Site.Block)
-        for (const Constant &Each : constantsOf(Side))
-          Constants.insert(Each.Name);
   Editor Files(Source.project().sources());
+  WordDefinitions Defined = definitionsIn(Files, Source);
   std::vector<Mention> Mentions = mentionsOf(Files, Source);
-  std::set<std::optional<std::string>> Texts;
+  std::set<std::optional<std::string>> Spellings;
   for (const Mention &Each : Mentions)
     if (Each.Kind == Mention::Role::Launch)
-      Texts.insert(blockText(Each, Constants, Source.macros()));
+      Spellings.insert(threadsAt(Each, Source, Defined));
     else if (Each.Kind == Mention::Role::Other)
-      Texts.emplace();
+      Spellings.emplace();
   return {.LaunchMore = !unbuiltLaunches(Mentions, Source).empty(),
-          .SizeAlike = Texts.size() == 1 && Texts.begin()->has_value()};
+          .Threads = Spellings.size() == 1 ? *Spellings.begin() : std::nullopt};
 }
 
 } // namespace smfit

@@ -10,8 +10,9 @@ namespace smfit {
 struct OtherBuilds {
   /// They have launches that this build has not.
   bool LaunchMore = false;
-  /// Every launch spells its block with the same macros and numbers.
-  bool SizeAlike = false;
+  /// The threads of a block as code for the kernel's head, if every launch
+  /// spells it with the same macros and numbers.
+  std::optional<std::string> Threads;
 };
 
 /// For a kernel whose launches no rewrite has rerouted yet.

@@ -138,14 +138,14 @@ void other(int *p, int n) {
                            .Chosen.Changes.at(Project.path("main.cu"));
     return llvm::StringRef(Text)
         .split("__launch_bounds__(")
-        .second.split(')')
+        .second.split(") k(")
         .first.str();
   };
   std::string Launch = "k<<<1, b>>>(p);";
   for (const std::string &Alike :
        {"dim3 b(X, Y); n++;" + Launch, "dim3 b; b = dim3(X, Y);" + Launch,
         std::string("k<<<1, dim3(X, Y)>>>(p);")})
-    EXPECT_EQ(Bound(Alike), "X * Y") << Alike;
+    EXPECT_EQ(Bound(Alike), "(X) * (Y)") << Alike;
   for (const char *Before :
        {"dim3 b(X, 2 * Y);", "dim3 b(X, n);", "dim3 b(X, Y); b.y *= 2;",
         "dim3 b(X, Y); n = 1 + b.y++;", "dim3 b(X, Y); grow(b);",
@@ -155,6 +155,29 @@ void other(int *p, int n) {
         "dim3 b(X, Y); for (;; n = 1) ",
         "\n#undef Y\n#define Y 32\ndim3 b(X, Y);"})
     EXPECT_EQ(Bound(Before + Launch), "SMFIT_LARGEST_BLOCK") << Before;
+}
+
+TEST(Planner, BoundsByMacrosThatTheKernelsHeadSees) {
+  auto Ported = [](const std::string &Above, const std::string &Below) {
+    TestProject Project(TestFiles{{"main.cu", Above + R"(
+__global__ void k(int *p) { __shared__ int a[9000]; p[0] = a[p[1]]++; }
+)" + Below + R"(
+void run(int *p, dim3 block) {
+#ifdef WIDE
+  block.x += *p;
+#endif
+  *p = 0;
+  block = dim3(SIDE);
+  k<<<1, block>>>(p);
+})"}});
+    return Planner(analyse(Project))
+        .plan({{Rewrite::Spill}})
+        .Chosen.Changes.at(Project.path("main.cu"));
+  };
+  EXPECT_THAT(Ported("#define SIDE (4 * 64)", ""), HasSubstr("bounds__(SIDE)"));
+  EXPECT_THAT(Ported("", "#define SIDE 256"), HasSubstr("LARGEST"));
+  EXPECT_THAT(Ported("#define SIDE 16, 16", ""), HasSubstr("LARGEST"));
+  EXPECT_THAT(Ported("#define SIDE *p", ""), HasSubstr("LARGEST"));
 }
 
 TEST(Planner, LeavesAKernelThatItCannotHelp) {
