@@ -276,14 +276,25 @@ Draft::Moves &Draft::boundsFor(const KernelId &Id, Draft &Original) {
   auto [Entry, IsNew] = Known.try_emplace({Id, nullptr});
   if (IsNew)
     try {
-      std::optional<Candidate> Bounds;
-      guard("bounds", instancesOf(Id).at(0)->Entry.Where, [&] {
-        OtherBuilds Others = Original.otherBuildsFor(Id);
-        Bounds = boundRegisters(sourceOf(Id), Others);
-      });
-      if (Bounds)
-        Entry->second.Possible.push_back(
-            makeMove(Id, {Rewrite::Launch, nullptr, {}}, *Bounds));
+      const Location &Where = instancesOf(Id).at(0)->Entry.Where;
+      auto Add = [&](const OtherBuilds &Others) {
+        std::optional<Candidate> Bounds;
+        guard("bounds", Where,
+              [&] { Bounds = boundRegisters(sourceOf(Id), Others); });
+        if (Bounds)
+          Entry->second.Possible.push_back(
+              makeMove(Id, {Rewrite::Launch, nullptr, {}}, *Bounds));
+      };
+      OtherBuilds Others;
+      guard("bounds", Where, [&] { Others = Original.otherBuildsFor(Id); });
+      try {
+        Add(Others);
+      } catch (const Refusal &) {
+        // What the launches spell may be no integer constant.
+        if (!std::exchange(Others.Threads, std::nullopt))
+          throw;
+        Add(Others);
+      }
     } catch (const Refusal &Why) {
       Entry->second.Refusals.push_back(
           {Rewrite::Launch, Id.Name, inOriginal(Why.Where), Why.Reason});

@@ -1,7 +1,10 @@
 #include "transforms/rewrites/EvaluationOrder.h"
 
 #include "transforms/rewrites/LaunchWords.h"
+#include "transforms/rewrites/LocalNames.h"
 #include "transforms/rewrites/MacroWords.h"
+
+#include "llvm/ADT/StringExtras.h"
 
 namespace smfit {
 
@@ -10,31 +13,9 @@ static bool isPure(std::string_view Callee) {
 }
 
 /// The tokens between two.
-static std::span<const Token> between(const SourceFile &File, size_t Open,
-                                      size_t Close) {
+static std::span<const Token> tokensWithin(const SourceFile &File, size_t Open,
+                                           size_t Close) {
   return std::span(File.Tokens).subspan(Open + 1, Close - Open - 1);
-}
-
-/// Whether the function around the token at \p Index seems to declare \p Word.
-static bool isDeclaredNearby(const SourceFile &File, size_t Index,
-                             std::string_view Word) {
-  static const std::set<std::string_view> Openers = {"return", "else", "do",
-                                                     "case", "delete"};
-  const std::vector<Token> &Tokens = File.Tokens;
-  // Open brackets, less the braces of namespaces and classes.
-  int Depth = 0;
-  bool IsDeclared = false;
-  for (size_t At = 1; At < Index; ++At) {
-    std::string_view Text = Tokens[At].Text, Before = Tokens[At - 1].Text;
-    Depth += Text == "(" ||
-             (Text == "{" && (Depth > 0 || Before == ")" || Before == "const"));
-    Depth -= Depth > 0 && (Text == "}" || Text == ")");
-    if (Depth == 0 && (Text == "}" || Text == ";"))
-      IsDeclared = false;
-    IsDeclared |= Depth > 0 && Text == Word && Tokens[At - 1].IsWord &&
-                  !Openers.contains(Before);
-  }
-  return IsDeclared;
 }
 
 /// By what the launch itself spells out.
@@ -79,13 +60,23 @@ static bool changesNothing(const Effects &Done) {
   });
 }
 
+static bool readsThroughPointer(std::span<const Token> Code) {
+  return llvm::any_of(llvm::zip(Code, Code.subspan(1)), [](const auto &Pair) {
+    const auto &[Before, Next] = Pair;
+    return Next.Text == "[" ||
+           (Next.Text == "*" && !Before.IsWord && Before.Text != ")" &&
+            !llvm::isDigit(Before.Text[0]));
+  });
+}
+
 /// By what the macros in the launch stand for.
 static bool expandedOrderMatters(const MacroWords &Macros,
                                  const Mention &Site) {
   const SourceFile &File = *Site.File;
-  Effects OfArguments = Macros.effectsOf(between(File, Site.Open, Site.Close));
+  Effects OfArguments =
+      Macros.effectsOf(tokensWithin(File, Site.Open, Site.Close));
   if (OfArguments.Writes || !changesNothing(Macros.effectsOf(
-                                between(File, Site.AfterName, Site.Open))))
+                                tokensWithin(File, Site.AfterName, Site.Open))))
     return true;
   if (changesNothing(OfArguments))
     return false;
@@ -100,31 +91,23 @@ static bool expandedOrderMatters(const MacroWords &Macros,
   };
   // A local callee may be a lambda, which reaches local variables too.
   if (!llvm::all_of(Read, IsLocal) ||
+      llvm::any_of(Read,
+                   [&](const std::string &Word) {
+                     return mayBeAliased(File, Site.Name, Word);
+                   }) ||
+      readsThroughPointer(tokensWithin(File, Site.AfterName - 1, Site.Open)) ||
       (!Read.empty() && llvm::any_of(OfArguments.Calls, IsLocal)))
     return true;
   // Else a call has to be given the variable.
   size_t Start = Site.Open + 1;
   return llvm::any_of(itemEnds(File, Site.Open, Site.Close), [&](size_t End) {
     size_t First = std::exchange(Start, End + 1);
-    return !changesNothing(Macros.effectsOf(between(File, First - 1, End))) &&
+    return !changesNothing(
+               Macros.effectsOf(tokensWithin(File, First - 1, End))) &&
            llvm::any_of(
                Macros.wordsIn(File.spelling(First, End)),
                [&](const std::string &Word) { return Read.contains(Word); });
   });
-}
-
-/// The macro with parameters whose body holds the token at \p Index, if any.
-static std::optional<std::string> macroAround(const SourceFile &File,
-                                              size_t Index) {
-  if (!File.Tokens[Index].InDirective)
-    return std::nullopt;
-  size_t Hash = Index;
-  while (!File.Tokens[Hash].StartsDirective)
-    --Hash;
-  if (Index <= Hash + 2 || File.Tokens[Hash + 1].Text != "define" ||
-      !WordDefinition{&File, Hash + 2, Hash + 3, Index}.hasParameters())
-    return std::nullopt;
-  return std::string(File.Tokens[Hash + 2].Text);
 }
 
 /// Whether a use of \p Macro, or of one that uses it, has arguments with
@@ -133,19 +116,16 @@ static bool isGivenEffects(Editor &Files, const MacroWords &Macros,
                            const std::string &Macro, WordSet &Seen) {
   if (!Seen.insert(Macro).second)
     return false;
-  for (const std::string &Path : Files.sources().Files) {
-    if (!llvm::StringRef(Files.sources().read(Path).value_or(""))
-             .contains(Macro))
-      continue;
-    const SourceFile &File = Files.file(Path);
+  for (const SourceFile *Each : filesNaming(Files, Macro)) {
+    const SourceFile &File = *Each;
     for (size_t Index = 0; Index + 1 < File.Tokens.size(); ++Index) {
       if (File.Tokens[Index].Text != Macro ||
           File.Tokens[Index + 1].Text != "(")
         continue;
       std::optional<size_t> Close = closingBracket(File.Tokens, Index + 1);
       std::optional<std::string> Outer = macroAround(File, Index);
-      if ((Close && !changesNothing(
-                        Macros.effectsOf(between(File, Index + 1, *Close)))) ||
+      if ((Close && !changesNothing(Macros.effectsOf(
+                        tokensWithin(File, Index + 1, *Close)))) ||
           (Outer && isGivenEffects(Files, Macros, *Outer, Seen)))
         return true;
     }

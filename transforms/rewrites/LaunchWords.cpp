@@ -67,4 +67,25 @@ std::set<std::string> leadingTo(const WordDefinitions &All,
   return Words;
 }
 
+std::optional<std::string> macroAround(const SourceFile &File, size_t Index) {
+  if (!File.Tokens[Index].InDirective)
+    return std::nullopt;
+  size_t Hash = Index;
+  while (!File.Tokens[Hash].StartsDirective)
+    --Hash;
+  if (Index <= Hash + 2 || File.Tokens[Hash + 1].Text != "define" ||
+      !WordDefinition{&File, Hash + 2, Hash + 3, Index}.hasParameters())
+    return std::nullopt;
+  return std::string(File.Tokens[Hash + 2].Text);
+}
+
+std::vector<const SourceFile *> filesNaming(Editor &Files,
+                                            std::string_view Word) {
+  std::vector<const SourceFile *> Found;
+  for (const std::string &Path : Files.sources().Files)
+    if (llvm::StringRef(Files.sources().read(Path).value_or("")).contains(Word))
+      Found.push_back(&Files.file(Path));
+  return Found;
+}
+
 } // namespace smfit

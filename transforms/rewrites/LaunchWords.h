@@ -37,4 +37,11 @@ WordDefinitions definitionsIn(Editor &Files, const KernelSource &Source);
 std::set<std::string> leadingTo(const WordDefinitions &All,
                                 std::set<std::string> Words);
 
+/// The macro with parameters whose body holds the token at \p Index, if any.
+std::optional<std::string> macroAround(const SourceFile &File, size_t Index);
+
+/// The project's files, built or not, whose text holds \p Word.
+std::vector<const SourceFile *> filesNaming(Editor &Files,
+                                            std::string_view Word);
+
 } // namespace smfit

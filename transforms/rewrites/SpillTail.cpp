@@ -100,6 +100,11 @@ bool isOddOperand(const Stmt *Code) {
 /// Whether \p Place is constant, or a variable that only its name reaches.
 bool isOutOfReach(const Instance &In, const Expr &Place) {
   const auto *Member = dyn_cast<MemberExpr>(Place.IgnoreParens());
+  if (const auto *Field =
+          Member ? dyn_cast<FieldDecl>(Member->getMemberDecl()) : nullptr;
+      Member &&
+      (!Field || Field->isMutable() || Field->getType()->isReferenceType()))
+    return false;
   const auto *Name = dyn_cast<DeclRefExpr>(
       Member && !Member->isArrow() ? Member->getBase() : Place.IgnoreParens());
   const auto *Own = Name ? dyn_cast<VarDecl>(Name->getDecl()) : nullptr;

@@ -147,9 +147,12 @@ void other(int *p, int n) {
         std::string("k<<<1, dim3(X, Y)>>>(p);")})
     EXPECT_EQ(Bound(Alike), "(X) * (Y)") << Alike;
   for (const char *Before :
-       {"dim3 b(X, 2 * Y);", "dim3 b(X, n);", "dim3 b(X, Y); b.y *= 2;",
-        "dim3 b(X, Y); n = 1 + b.y++;", "dim3 b(X, Y); grow(b);",
-        "dim3 b(512); if (n) b = dim3(X, Y);",
+       {"dim3 b(X, 2 * Y);", "dim3 b(X, n);",
+        "extern dim3 *q; q = &b; b = dim3(X, Y); q->x++;",
+        "dim3 b, &r = b; b = dim3(X, Y); r.x++;", "b = dim3(X, Y); tune();",
+        "dim3 b; auto f = [&] { b.x++; }; b = dim3(X, Y); f();",
+        "dim3 b(X, Y); b.y *= 2;", "dim3 b(X, Y); n = 1 + b.y++;",
+        "dim3 b(X, Y); grow(b);", "dim3 b(512); if (n) b = dim3(X, Y);",
         "dim3 b(512); if (n) { b = dim3(X, Y); }",
         "dim3 b(512);\n#if A\nb = dim3(X, Y);\n#endif\n",
         "dim3 b(X, Y); for (;; n = 1) ",
@@ -177,7 +180,31 @@ void run(int *p, dim3 block) {
   EXPECT_THAT(Ported("#define SIDE (4 * 64)", ""), HasSubstr("bounds__(SIDE)"));
   EXPECT_THAT(Ported("", "#define SIDE 256"), HasSubstr("LARGEST"));
   EXPECT_THAT(Ported("#define SIDE 16, 16", ""), HasSubstr("LARGEST"));
-  EXPECT_THAT(Ported("#define SIDE *p", ""), HasSubstr("LARGEST"));
+  for (const char *Above :
+       {"#define SIDE *p", "#define SIDE 256.0",
+        "#ifdef __CUDA_ARCH__\n#define SIDE 192\n#else\n#define SIDE "
+        "256\n#endif",
+        "#ifndef TUNABLE\n#define SIDE 256\n#else\nint SIDE = 256;\n#endif"})
+    EXPECT_THAT(Ported(Above, ""), HasSubstr("LARGEST")) << Above;
+}
+
+TEST(Planner, BoundsForCallersThatTheBuildLeavesOut) {
+  for (std::string Wrapper : {"void go(int *p, int n) { k<<<1, n>>>(p); }",
+                              "#define go(p, n) k<<<1, n>>>(p)"})
+    for (std::string Other : {"", "go(p, 512);"}) {
+      TestProject Project(TestFiles{
+          {"main.cu", "__global__ void k(int *p) { __shared__ int a[9000]; "
+                      "p[0] = a[p[1]]++; }\n" +
+                          Wrapper +
+                          "\nvoid small(int *p) {\n  go(p, 256);\n}\nvoid "
+                          "big(int *p) {\n#ifdef BIG\n" +
+                          Other + "\n#endif\n}\n"}});
+      EXPECT_THAT(Planner(analyse(Project))
+                      .plan({{Rewrite::Spill}})
+                      .Chosen.Changes.at(Project.path("main.cu")),
+                  HasSubstr(Other.empty() ? "bounds__(256)" : "LARGEST"))
+          << Wrapper;
+    }
 }
 
 TEST(Planner, LeavesAKernelThatItCannotHelp) {

@@ -188,6 +188,9 @@ TEST(Meanings, ALaunchWorksOutItsSizesBeforeAMacroWithEffects) {
            {"#define GO(n, a) k<<<n, 64>>>(a)", "GO(n, n++)"},
            {"#define GO(b, a) k<<<b, 64>>>(a)\n#define VIA(a) GO(n, a)",
             "VIA(g(n))"},
+           {"// A pointer.", "int *p = &n; k<<<n, 64>>>(g(*p))"},
+           {"// A reference.", "int &r = n; k<<<n, 64>>>(g(r))"},
+           {"// A read through one.", "int *p = &outer; k<<<*p, 64>>>(f())"},
            {"// A template.", "k<<<outer, 64>>>(h<2>())"},
            {"// A lambda.",
             "auto next = [&] { return n++; }; k<<<n, 64>>>(next())"}})

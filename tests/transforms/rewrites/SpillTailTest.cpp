@@ -116,7 +116,8 @@ TEST(SpillTail, IsNotOfferedWhereACallWouldMeanSomethingElse) {
        {"a[n][t] = next(n);", "a[next(n)][t] += n;", "a[p[0]][t] = next(p[0]);",
         "a[n++][t] = next(m);", "a[0][t] /= odd.bits;", "a[0][t] += odd;",
         "p[0] = a[odd][t];", "a[n++][t] = p[n];", "a[n][t] = n++;",
-        "a[n += 2][t] += n;", "a[p[0]++][t] = p[1];"})
+        "a[n += 2][t] += n;", "a[p[0]++][t] = p[1];",
+        "struct Held { int &r; } held = {n}; a[held.r][t] = next(n);"})
     EXPECT_THAT(Verdict(More), HasSubstr("all of it moves")) << More;
   for (const char *More : {"a[m][threadIdx.x] = next(n);", "a[next(n)][t] = m;",
                            "a[n++][t] = p[m++];"})
