@@ -201,8 +201,9 @@ private:
     if (First.empty() && Subject.empty())
       return;
     // Threads and processes copy in any order.
-    if (Runs.First.Seen.Processes > 1 ||
-        (First != Second && sorted(First) == sorted(Second)))
+    bool IsUnordered = Runs.First.Seen.Processes > 1 ||
+                       (First != Second && sorted(First) == sorted(Second));
+    if (IsUnordered)
       for (std::vector<DeviceCopy> *Each : {&First, &Second, &Subject})
         *Each = sorted(*Each);
     CopiesVary = First != Second;
@@ -218,6 +219,9 @@ private:
     } else if (!haveSameSizes(First, Subject)) {
       Reshaped = "the copies from the device cannot be compared, as their "
                  "number or sizes changed";
+    } else if (IsUnordered) {
+      compareInOrder(First, alignedWith(First, Second),
+                     alignedWith(First, Subject));
     } else {
       compareInOrder(First, Second, Subject);
     }
@@ -228,6 +232,20 @@ private:
   static std::vector<DeviceCopy> sorted(std::vector<DeviceCopy> All) {
     llvm::sort(All);
     return All;
+  }
+
+  /// \p Other in the order that matches most of \p Model; both are sorted. A
+  /// copy that has no match is an empty one.
+  static std::vector<DeviceCopy> alignedWith(Copies Model, Copies Other) {
+    std::vector<DeviceCopy> Aligned;
+    for (const DeviceCopy &Each : Model) {
+      Other =
+          Other.drop_while([&](const DeviceCopy &Next) { return Next < Each; });
+      bool IsMatched = !Other.empty() && Other.front() == Each;
+      Aligned.push_back(IsMatched ? Each : DeviceCopy());
+      Other = Other.drop_front(IsMatched ? 1 : 0);
+    }
+    return Aligned;
   }
 
   static bool haveSameSizes(Copies A, Copies B) {

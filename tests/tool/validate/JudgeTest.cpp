@@ -80,6 +80,22 @@ TEST_F(Judge, CopiesShowWhatIsNotPrinted) {
   EXPECT_THAT(Result.Links[0].Found.LeftOut, Contains(HasSubstr("digests")));
 }
 
+TEST_F(Judge, ACopyThatVariesDisplacesNoOtherAmongProcesses) {
+  auto Copying = [&](const std::string &Digests) {
+    std::string Lines = Heat;
+    for (char Each : Digests)
+      Lines += std::string("copy\t8\t") + Each + "\n";
+    RunResult Run = run("ok\n", Lines);
+    Run.Seen.Processes = 2;
+    return Run;
+  };
+  Trial Before{.Runs = {Copying("mnx")}, .Repeats = {Copying("mny")}};
+  EXPECT_EQ(pair(Before, {.Runs = {Copying("amn")}}).Outcome, Verdict::Same);
+  Before.Repeats = {Copying("amn")};
+  EXPECT_THAT(pair(Before, {.Runs = {Copying("mxy")}}).reason(),
+              HasSubstr("1 of 3 hold other"));
+}
+
 TEST_F(Judge, ARepeatedTimingIsExcusedOnlyByIdenticalCopies) {
   std::string Copy = Heat + "copy\t8\taa\n";
   EXPECT_EQ(pair(trial("3 ms\n", Copy), trial("4 ms\n", Copy)).Outcome,
