@@ -7,6 +7,7 @@
 
 #include "transforms/analysis/Locals.h"
 #include "transforms/rewrites/Launch.h"
+#include "transforms/rewrites/LaunchWords.h"
 #include "transforms/rewrites/Statements.h"
 #include "transforms/support/Words.h"
 
@@ -126,11 +127,8 @@ void moveTable(Editor &Edits, const ParsedUnit &Parsed, const VarDecl &Table) {
   }
   if (!Table.isExternallyVisible())
     return;
-  for (const std::string &Path : Edits.sources().Files) {
-    if (!StringRef(Edits.sources().read(Path).value_or(""))
-             .contains(Table.getName()))
-      continue;
-    const SourceFile &File = Edits.file(Path);
+  for (const SourceFile *Each : filesNaming(Edits, Table.getName())) {
+    const SourceFile &File = *Each;
     for (auto [Index, Word] : llvm::enumerate(File.Tokens))
       if (StringRef(Word.Text) == Table.getName())
         if (auto [Keyword, IsExtern] = keywordOf(File, Index, "extern");

@@ -2,6 +2,7 @@
 
 #include "transforms/frontend/Reach.h"
 #include "transforms/rewrites/Declarations.h"
+#include "transforms/rewrites/LaunchWords.h"
 #include "transforms/rewrites/Meanings.h"
 #include "transforms/rewrites/SpillLayout.h"
 #include "transforms/rewrites/SpillTail.h"
@@ -228,11 +229,8 @@ private:
             return true;
           ++Known;
         }
-    for (const std::string &Path : Edits.sources().Files)
-      if (Edits.sources().read(Path).value_or("").find(Name) !=
-          std::string::npos)
-        Written +=
-            std::ranges::count(Edits.file(Path).Tokens, Name, &Token::Text);
+    for (const SourceFile *File : filesNaming(Edits, Name))
+      Written += std::ranges::count(File->Tokens, Name, &Token::Text);
     return Written != Known;
   }
 

@@ -68,14 +68,20 @@ std::optional<size_t> elementIn(const Nest &Use) {
   return At;
 }
 
+/// Null unless \p Code assigns, or counts up or down.
+const Expr *placeWrittenBy(const Stmt *Code) {
+  if (const auto *Binary = dyn_cast<BinaryOperator>(Code))
+    return Binary->isAssignmentOp() ? Binary->getLHS() : nullptr;
+  const auto *Unary = dyn_cast<UnaryOperator>(Code);
+  return Unary && Unary->isIncrementDecrementOp() ? Unary->getSubExpr()
+                                                  : nullptr;
+}
+
 /// The index in \p Use of what assigns to the expression at \p At.
 std::optional<size_t> assignmentTo(const Nest &Use, size_t At) {
   while (isa<ParenExpr>(Use[At - 1]))
     --At;
-  const auto *Binary = dyn_cast<BinaryOperator>(Use[At - 1]);
-  const auto *Unary = dyn_cast<UnaryOperator>(Use[At - 1]);
-  if (Binary ? Binary->isAssignmentOp() && Binary->getLHS() == Use[At]
-             : Unary && Unary->isIncrementDecrementOp())
+  if (placeWrittenBy(Use[At - 1]) == Use[At])
     return At - 1;
   return std::nullopt;
 }
@@ -129,15 +135,6 @@ bool isSteady(const Instance &In, const Expr &Side) {
       return isa<CallExpr, CXXConstructExpr>(Code);
     return !isOutOfReach(In, *Cast->getSubExpr());
   });
-}
-
-/// Null unless \p Code assigns, or counts up or down.
-const Expr *placeWrittenBy(const Stmt *Code) {
-  if (const auto *Binary = dyn_cast<BinaryOperator>(Code))
-    return Binary->isAssignmentOp() ? Binary->getLHS() : nullptr;
-  const auto *Unary = dyn_cast<UnaryOperator>(Code);
-  return Unary && Unary->isIncrementDecrementOp() ? Unary->getSubExpr()
-                                                  : nullptr;
 }
 
 /// Whether \p Other may tell if \p Side has been evaluated.

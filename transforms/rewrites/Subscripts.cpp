@@ -1,6 +1,7 @@
 #include "transforms/rewrites/Subscripts.h"
 
 #include "transforms/frontend/Syntax.h"
+#include "transforms/rewrites/LaunchWords.h"
 #include "transforms/support/Words.h"
 
 #include "clang/Basic/SourceManager.h"
@@ -105,14 +106,12 @@ void SubscriptEditor::requireOwnMacro(const Place &Where) const {
   while (!Defining.Tokens[Hash].StartsDirective)
     --Hash;
   std::string Macro(Defining.Tokens[Hash + 2].Text);
-  for (const std::string &Path : Edits.sources().Files) {
-    if (!StringRef(Edits.sources().read(Path).value_or("")).contains(Macro))
-      continue;
-    const SourceFile &File = Edits.file(Path);
+  for (const SourceFile *Each : filesNaming(Edits, Macro)) {
+    const SourceFile &File = *Each;
     for (auto [Index, Next] : llvm::enumerate(File.Tokens))
       if (Next.Text == Macro && &Next != &Defining.Tokens[Hash + 2] &&
           (Next.InDirective ? File.Tokens[Index - 1].Text != "undef"
-                            : !IsInKernel(Path, Next.Offset)))
+                            : !IsInKernel(File.Path, Next.Offset)))
         throw Refusal{File.locate(Next.Offset),
                       "the macro " + named(Macro) +
                           " would have to change, and is also used here"};

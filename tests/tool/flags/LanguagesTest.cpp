@@ -532,34 +532,38 @@ TEST(SeveralBuilds, ACMakeBuildWithCudaSwitchedOffGetsItsFlag) {
   EXPECT_THAT(Fix.Explanations, hasNote("only a configured tree"));
 }
 
-TEST(Rehearsal, AsksMesonSConsAndQMake) {
-  for (const auto &[Name, Text] : TestFiles{
-           {"meson.build", "project('p', 'cuda')\nexecutable('p', 'k.cu', "
-                           "cuda_args : ['-arch=sm_20'])\n"},
-           {"SConstruct", "Environment(tools=[]).Command('k.o', 'k.cu', "
-                          "'nvcc -arch=sm_20 -c $SOURCE')\n"},
-           {"p.pro", "TEMPLATE = lib\nCONFIG -= qt\nCU = k.cu\n"
-                     "cuda.input = CU\ncuda.output = k.o\n"
-                     "cuda.commands = nvcc -arch=sm_20 -c ${QMAKE_FILE_NAME}\n"
-                     "QMAKE_EXTRA_COMPILERS += cuda\n"}}) {
-    FlagFix Fix = rehearsed({{Name, Text}, {"README", ""}});
+/// Each of \p Builds is a project of its own, with the empty file \p Beside.
+void expectConfirmed(const std::string &Beside, const TestFiles &Builds) {
+  for (const auto &[Name, Text] : Builds) {
+    FlagFix Fix = rehearsed({{Name, Text}, {Beside, ""}});
     EXPECT_TRUE(Fix.Confirmed) << Fix.Explanations.back().Message;
   }
 }
 
+TEST(Rehearsal, AsksMesonSConsAndQMake) {
+  expectConfirmed(
+      "README",
+      {{"meson.build", "project('p', 'cuda')\nexecutable('p', 'k.cu', "
+                       "cuda_args : ['-arch=sm_20'])\n"},
+       {"SConstruct", "Environment(tools=[]).Command('k.o', 'k.cu', "
+                      "'nvcc -arch=sm_20 -c $SOURCE')\n"},
+       {"p.pro", "TEMPLATE = lib\nCONFIG -= qt\nCU = k.cu\n"
+                 "cuda.input = CU\ncuda.output = k.o\n"
+                 "cuda.commands = nvcc -arch=sm_20 -c ${QMAKE_FILE_NAME}\n"
+                 "QMAKE_EXTRA_COMPILERS += cuda\n"}});
+}
+
 TEST(Rehearsal, NeedsNoQtModuleAndSeesCustomTargets) {
-  for (const auto &[Name, Text] : TestFiles{
-           {"meson.build",
-            "project('p', 'c')\nk = custom_target('k', input : 'k.cu', "
-            "output : 'k.o', command : ['nvcc', '-arch=sm_20', '@INPUT@'])\n"
-            "executable('p', 'main.c', k)\n"},
-           {"p.pro", "QT += nosuchmodule\nCU = k.cu\n"
-                     "cuda.input = CU\ncuda.output = k.o\n"
-                     "cuda.commands = nvcc -arch=sm_20 -c ${QMAKE_FILE_NAME}\n"
-                     "QMAKE_EXTRA_COMPILERS += cuda\n"}}) {
-    FlagFix Fix = rehearsed({{Name, Text}, {"main.c", ""}});
-    EXPECT_TRUE(Fix.Confirmed) << Fix.Explanations.back().Message;
-  }
+  expectConfirmed(
+      "main.c",
+      {{"meson.build",
+        "project('p', 'c')\nk = custom_target('k', input : 'k.cu', "
+        "output : 'k.o', command : ['nvcc', '-arch=sm_20', '@INPUT@'])\n"
+        "executable('p', 'main.c', k)\n"},
+       {"p.pro", "QT += nosuchmodule\nCU = k.cu\n"
+                 "cuda.input = CU\ncuda.output = k.o\n"
+                 "cuda.commands = nvcc -arch=sm_20 -c ${QMAKE_FILE_NAME}\n"
+                 "QMAKE_EXTRA_COMPILERS += cuda\n"}});
 }
 
 TEST(Rehearsal, FindsTheSConstructThatUsesASharedModule) {
