@@ -45,13 +45,18 @@ static Candidates proposeLaunch(const KernelSource &Source) {
 }
 
 static const std::map<std::string, Candidates (*)(const KernelSource &)>
-    Proposers = {
-        {"retile", proposeRetile},        {"bypass", proposeBypass},
-        {"privatize", proposePrivatize},  {"overlay", proposeOverlay},
-        {"strip-mine", proposeStripMine}, {"dynamic", proposeDynamic},
-        {"split", proposeSplit},          {"spill", proposeSpill},
-        {"spill-tail", proposeTailSpill}, {"polyfill", proposePolyfill},
-        {"launch", proposeLaunch}};
+    Proposers = {{"retile", proposeRetile},
+                 {"bypass", proposeBypass},
+                 {"privatize", proposePrivatize},
+                 {"overlay", proposeOverlay},
+                 {"strip-mine", proposeStripMine},
+                 {"dynamic", proposeDynamic},
+                 {"split", proposeSplit},
+                 {"spill", proposeSpill},
+                 {"spill-tail", proposeTailSpill},
+                 {"polyfill", proposePolyfill},
+                 {"launch", proposeLaunch},
+                 {"launch-loads", proposeOverlappedHalves}};
 
 static void print(const KernelSource &Source, const std::string &Kind,
                   const Candidate &Change) {

@@ -278,8 +278,8 @@ Port portProject(const Project &Built, Analysis Original,
   if (!Request.Validate)
     return Porter(Built, std::move(Original), Request).withoutRuns();
   // Saved results may be those of a patch that an earlier release wrote.
-  std::vector<std::pair<Edition, bool>> Releases = {{CurrentEdition, true},
-                                                    {Edition::First, true}};
+  std::vector<std::pair<Edition, bool>> Releases = {
+      {CurrentEdition, true}, {Edition::Second, true}, {Edition::First, true}};
   if (Request.Tune)
     Releases.emplace_back(Edition::First, false);
   std::exception_ptr First;

@@ -6,8 +6,8 @@
 namespace smfit {
 
 /// Which forms of the rewrites are in use; docs/planner.md lists them.
-enum class Edition { First, Second };
+enum class Edition { First, Second, Third };
 
-inline constexpr Edition CurrentEdition = Edition::Second;
+inline constexpr Edition CurrentEdition = Edition::Third;
 
 } // namespace smfit

@@ -77,7 +77,8 @@ public:
         Out.each(gapLines(Each.Conditional, Each.Text), Each.Conditional, {});
       if (llvm::any_of(Each.Parts,
                        [&](auto *Part) {
-                         return meets(Part) || (cuts(*Part) && mayFail(Part));
+                         return meets(Part) || Common.isTakenApart(*Part) ||
+                                (cuts(*Part) && mayFail(Part));
                        }) &&
           std::exchange(MayBeIdle, false)) {
         if (Waits == 0)
@@ -109,8 +110,9 @@ private:
   /// Whether \p Code may end a turn.
   bool cuts(const Stmt &Code) const {
     const auto *Group = dyn_cast<DeclStmt>(&Code);
-    return meets(Own.Function.getBody()) &&
-           (meets(&Code) || Common.runsOnce(Code) ||
+    return Common.isCut() &&
+           (meets(&Code) || Common.isTakenApart(Code) ||
+            Common.pausesAt(Code) || Common.runsOnce(Code) ||
             (Group && llvm::any_of(Group->decls(), [&](const Decl *Each) {
                return Common.isCommon(*Each) || hasNamesake(*Each);
              })));
@@ -121,12 +123,18 @@ private:
       return Out.comment(gapLines(Next.Gap, Next.Text));
     const Stmt &Code = *Next.Parts[0];
     bool IsOne = Next.Parts.size() == 1;
+    if (Common.pausesAt(Code))
+      Out.close();
     if (llvm::all_of(Next.Parts, llvm::IsaPred<DeclStmt>) && MayBeCut)
       return declarations(Next);
     if (IsOne && (isBareBarrier(Code, Context) || Common.runsOnce(Code)))
       return Out.once(linesFor(Next));
-    if (IsOne && isAroundBarrier(Code, Context))
+    if (IsOne && Common.isTakenApart(Code))
       return construct(Next);
+    if (llvm::any_of(Next.Parts, [&](const Stmt *Part) {
+          return Common.isTakenApart(*Part) && !meets(Part);
+        }))
+      throw Refusal{In.locate(&Code), "a macro holds this and more"};
     if (llvm::any_of(Next.Parts, meets)) {
       Out.comment(gapLines(Next.Gap, Next.Text));
       Next.Gap.Begin = Next.Gap.End;
@@ -461,7 +469,9 @@ HalvedCode halveFunction(Halving &Work, const FunctionDecl &Function) {
   std::set<std::string> Differing =
       wordsUnderConditionals(Work.Edits, Work.In, Function, Work.Returning);
   Differing.insert(Passed.begin(), Passed.end());
-  HalvedFunction Own{Work, Function, CommonCode(Function, Differing),
+  HalvedFunction Own{Work, Function,
+                     CommonCode(Function, Differing,
+                                Work.Overlaps ? pausesIn(Function) : Pauses()),
                      Turns(Work), Work.Indices.Splices};
 
   HalvedCode Result;

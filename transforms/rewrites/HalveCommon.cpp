@@ -234,9 +234,9 @@ void CommonCode::collect(const Stmt *Body, const Site &Where) {
           Common[Variable] = Where;
     } else if (isa<Expr>(Each)) {
       Sites[Each] = Where;
-    } else if (isa<CompoundStmt>(Each) && isAroundBarrier(*Each, Context)) {
+    } else if (isa<CompoundStmt>(Each) && isTakenApart(*Each)) {
       collect(Each, Where);
-    } else if (isAroundBarrier(*Each, Context)) {
+    } else if (isTakenApart(*Each)) {
       Control Parts = controlPartsOf(*Each);
       collect(Parts.First, {Where.Around, Each});
       Sites.erase(Parts.First);
@@ -255,11 +255,12 @@ void CommonCode::collect(const Stmt *Body, const Site &Where) {
 }
 
 CommonCode::CommonCode(const FunctionDecl &Function,
-                       const std::set<std::string> &Own)
-    : Context(Function.getASTContext()) {
+                       const std::set<std::string> &Own, Pauses Given)
+    : Context(Function.getASTContext()), Further(std::move(Given)),
+      IsCut(meets(Function.getBody()) || !Further.Before.empty()) {
   for (const ParmVarDecl *Each : Function.parameters())
     Common[Each] = {};
-  if (meets(Function.getBody()))
+  if (IsCut)
     collect(Function.getBody(), {});
   std::vector<Naming> Names = namingsIn(Function.getBody());
   auto Differs = [&](const auto &Entry) {
@@ -285,6 +286,14 @@ CommonCode::CommonCode(const FunctionDecl &Function,
     } else {
       ++Next;
     }
+}
+
+bool CommonCode::pausesAt(const Stmt &Code) const {
+  return Further.Before.contains(&Code);
+}
+
+bool CommonCode::isTakenApart(const Stmt &Code) const {
+  return Further.Around.contains(&Code) || isAroundBarrier(Code, Context);
 }
 
 bool CommonCode::maySplitThreads(const Stmt &Construct) const {

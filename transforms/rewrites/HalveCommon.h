@@ -5,6 +5,7 @@
 #pragma once
 
 #include "transforms/analysis/Locals.h"
+#include "transforms/rewrites/HalvePauses.h"
 
 #include <map>
 #include <set>
@@ -45,7 +46,14 @@ class CommonCode {
 public:
   /// Variables named in \p Own may differ between threads in any case.
   CommonCode(const clang::FunctionDecl &Function,
-             const std::set<std::string> &Own);
+             const std::set<std::string> &Own, Pauses Given = {});
+
+  /// Whether any turn ends before the function does.
+  bool isCut() const { return IsCut; }
+  /// Whether a turn ends before \p Code, though no barrier stands there.
+  bool pausesAt(const clang::Stmt &Code) const;
+  /// A block, a branch or a loop around a barrier or a pause.
+  bool isTakenApart(const clang::Stmt &Code) const;
 
   bool isCommon(const clang::Decl &Declared) const;
   /// Whether \p Value has one result and one effect for all threads.
@@ -69,6 +77,8 @@ private:
   bool isCommonWrite(const clang::VarDecl &Variable, StmtPath Path) const;
 
   const clang::ASTContext &Context;
+  Pauses Further;
+  bool IsCut;
   std::map<const clang::Stmt *, Site> Sites;
   std::map<const clang::VarDecl *, Site> Common;
 };

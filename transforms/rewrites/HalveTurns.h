@@ -33,6 +33,8 @@ struct Halving {
   std::map<Location, std::set<std::string>> &OwnParameters;
   /// Ends the names of the copies of those callees.
   std::string Suffix;
+  /// Whether turns also end behind loads; see HalvePauses.h.
+  bool Overlaps = false;
   /// The callees that have been met.
   std::vector<const clang::FunctionDecl *> Callees = {};
   unsigned Numbers = 0;

@@ -13,6 +13,10 @@ Candidates proposeMovedConstants(const KernelSource &Source);
 /// Has each thread do the work of two.
 Candidates proposeHalvedBlock(const KernelSource &Source);
 
+/// The same, with both threads' loads under way at once. Empty if no loop
+/// gains.
+Candidates proposeOverlappedHalves(const KernelSource &Source);
+
 /// Lays the grid out in x and y.
 Candidates proposeFoldedGrid(const KernelSource &Source);
 

@@ -219,7 +219,8 @@ struct HalvedText {
 /// The kernel and its callees with barriers, by the places of their names.
 std::map<Location, HalvedText> halveAll(Editor &Edits,
                                         const KernelSource &Source,
-                                        const PassedIndices &Indices) {
+                                        const PassedIndices &Indices,
+                                        bool Overlaps) {
   WordDefinitions Macros = definitionsIn(Edits, Source);
   std::erase_if(Macros, [](const auto &Each) { return !Each.second.IsMacro; });
   const MacroWords &Expansions = Source.macros();
@@ -240,6 +241,7 @@ std::map<Location, HalvedText> halveAll(Editor &Edits,
                    Returning,
                    Own,
                    "_for_" + Source.name(),
+                   Overlaps,
                    {In.Function}};
       std::map<Location, unsigned> FirstNumbers;
       for (size_t Next = 0; Next < Work.Callees.size(); ++Next) {
@@ -315,9 +317,7 @@ void boundTo512(Editor &Edits, const KernelSource &Source) {
   }
 }
 
-} // namespace
-
-Candidates proposeHalvedBlock(const KernelSource &Source) {
+Candidate halve(const KernelSource &Source, bool Overlaps) {
   requireHalvable(Source);
   Editor Edits(Source.project().sources());
   Launcher Host(Edits, Source, "halved");
@@ -329,7 +329,7 @@ Candidates proposeHalvedBlock(const KernelSource &Source) {
        [](const FunctionDecl &Callee) { return meets(Callee.getBody()); }});
 
   std::vector<Span> Rewritten;
-  for (const auto &[Where, Each] : halveAll(Edits, Source, Indices)) {
+  for (const auto &[Where, Each] : halveAll(Edits, Source, Indices, Overlaps)) {
     Span Body =
         Edits.spanOf(*Each.In->Parsed,
                      Each.Written->getBody()->getSourceRange(), "the body");
@@ -367,7 +367,10 @@ Candidates proposeHalvedBlock(const KernelSource &Source) {
        "\tsmfit::describe(smfit_block)" + (Own.empty() ? "" : ", " + Own) +
            ");"});
 
-  Candidate Result = Edits.finish("has each thread take the turns of two");
+  Candidate Result =
+      Edits.finish(Overlaps ? "has each thread take the turns of two, with "
+                              "their loads side by side"
+                            : "has each thread take the turns of two");
   Result.Notes = Notes;
   Result.Notes.push_back({Source.where(),
                           "a thread now holds the values of two, so ptxas may "
@@ -379,8 +382,25 @@ Candidates proposeHalvedBlock(const KernelSource &Source) {
         Result.Doubt = DoubtIn(In);
   if (Result.Doubt.empty())
     Result.Doubt = doubtAboutQueries(Edits, Source);
-  Result.Slowdown = 0.2;
-  return {Result};
+  Result.Slowdown = Overlaps ? 0.15 : 0.2;
+  return Result;
+}
+
+} // namespace
+
+Candidates proposeHalvedBlock(const KernelSource &Source) {
+  return {halve(Source, false)};
+}
+
+Candidates proposeOverlappedHalves(const KernelSource &Source) {
+  if (Source.project().settings().Forms < Edition::Third ||
+      pausesIn(*Source.worst().Function).Before.empty())
+    return {};
+  try {
+    return {halve(Source, true)};
+  } catch (const Refusal &) {
+    return {};
+  }
 }
 
 } // namespace smfit

@@ -29,6 +29,28 @@ bool isNumber(QualType Type) {
   return Type->isBuiltinType() && Type->isArithmeticType();
 }
 
+/// Such as float4. A size that divides a row keeps the two parts whole.
+bool isVector(QualType Type, const ASTContext &Context) {
+  const CXXRecordDecl *Class = Type->getAsCXXRecordDecl();
+  return Class && Class->isStruct() && Class->isCLike() &&
+         !Class->getParentFunctionOrMethod() && Class->hasNameForLinkage() &&
+         !Class->field_empty() &&
+         16 % Context.getTypeSizeInChars(Type).getQuantity() == 0 &&
+         llvm::all_of(Class->fields(), [](const FieldDecl *Each) {
+           return isNumber(Each->getType()) && !Each->isBitField() &&
+                  !Each->getType().getCanonicalType().hasQualifiers();
+         });
+}
+
+/// Null unless \p Code assigns a struct as C would.
+const CXXOperatorCallExpr *plainAssignment(const Stmt *Code) {
+  const auto *Call = dyn_cast<CXXOperatorCallExpr>(Code);
+  return Call && Call->getOperator() == OO_Equal && Call->getDirectCallee() &&
+                 Call->getDirectCallee()->isTrivial()
+             ? Call
+             : nullptr;
+}
+
 /// Whether \p Outer stands for the same place as its part \p Inner.
 bool handsOn(const Stmt &Outer, const Stmt &Inner) {
   if (const auto *Choice = dyn_cast<ConditionalOperator>(&Outer))
@@ -37,6 +59,8 @@ bool handsOn(const Stmt &Outer, const Stmt &Inner) {
     return Pair->isCommaOp() && Pair->getRHS() == &Inner;
   if (const auto *Cast = dyn_cast<ImplicitCastExpr>(&Outer))
     return Cast->getCastKind() == CK_NoOp;
+  if (const auto *Member = dyn_cast<MemberExpr>(&Outer))
+    return isa<FieldDecl>(Member->getMemberDecl());
   return isa<ParenExpr, ExprWithCleanups>(Outer);
 }
 
@@ -52,6 +76,13 @@ bool isOnlyValue(const Nest &Use, size_t At) {
            Cast->getCastKind() == CK_ToVoid;
   if (const auto *Pair = dyn_cast<BinaryOperator>(&User))
     return Pair->isCommaOp();
+  if (const auto *Made = dyn_cast<CXXConstructExpr>(&User))
+    return Made->getConstructor()->isTrivial();
+  // The value may now be taken before the left side is worked out.
+  if (const CXXOperatorCallExpr *Copy = plainAssignment(&User))
+    return Copy->getArg(1) == Use[At] &&
+           !Copy->getArg(0)->HasSideEffects(
+               Copy->getDirectCallee()->getASTContext());
   return !isa<Expr, DeclStmt, ReturnStmt, AsmStmt>(User);
 }
 
@@ -72,6 +103,8 @@ std::optional<size_t> elementIn(const Nest &Use) {
 const Expr *placeWrittenBy(const Stmt *Code) {
   if (const auto *Binary = dyn_cast<BinaryOperator>(Code))
     return Binary->isAssignmentOp() ? Binary->getLHS() : nullptr;
+  if (const CXXOperatorCallExpr *Copy = plainAssignment(Code))
+    return Copy->getArg(0);
   const auto *Unary = dyn_cast<UnaryOperator>(Code);
   return Unary && Unary->isIncrementDecrementOp() ? Unary->getSubExpr()
                                                   : nullptr;
@@ -153,9 +186,16 @@ bool mayAffect(const Instance &In, const Expr &Side, const Expr &Other) {
 
 /// Before C++17, nvcc evaluates the right side of a built-in assignment first,
 /// and the left side of an overloaded one.
-bool dependsOnOrder(const Instance &In, const BinaryOperator &Assignment) {
-  const Expr &Left = *Assignment.getLHS(), &Right = *Assignment.getRHS();
-  return mayAffect(In, Right, Left) || mayAffect(In, Left, Right);
+bool dependsOnOrder(const Instance &In, const Stmt &Write) {
+  auto Interfere = [&](const Expr &Left, const Expr &Right) {
+    return mayAffect(In, Right, Left) || mayAffect(In, Left, Right);
+  };
+  // No cast shows what the copy of a struct reads.
+  if (const CXXOperatorCallExpr *Copy = plainAssignment(&Write))
+    return Copy->getArg(0)->HasSideEffects(In.Parsed->context()) ||
+           Interfere(*Copy->getArg(0), *Copy->getArg(1));
+  const auto *Binary = dyn_cast<BinaryOperator>(&Write);
+  return Binary && Interfere(*Binary->getLHS(), *Binary->getRHS());
 }
 
 /// Whether a macro that holds \p Use has another body in another build.
@@ -193,8 +233,7 @@ void editUse(Editor &Edits, const Instance &In, const Nest &Use,
 
   SourceLocation Name = Use.back()->getBeginLoc();
   const auto *Update = dyn_cast<CompoundAssignOperator>(Use[*Write]);
-  if (const auto *Assignment = dyn_cast<BinaryOperator>(Use[*Write]);
-      Assignment && dependsOnOrder(In, *Assignment))
+  if (dependsOnOrder(In, *Use[*Write]))
     throw Refusal{Where, "the order of its two sides may matter"};
   // A macro may read the same text. C++98 deduces no unnamed or local type.
   if (Name.isMacroID() ||
@@ -247,12 +286,15 @@ uint64_t spareBytes(const KernelSource &Source, const WrittenArrays &Moved,
 }
 
 bool isDivisible(const KernelSource &Source, const WrittenArray &Array) {
-  for (const auto &[In, Variable] : Array.Uses)
-    if (QualType Item =
-            In->Parsed->context().getBaseElementType(Variable->getType());
-        !Variable->getType()->isArrayType() || !isNumber(Item) ||
+  bool TakesVectors = Source.project().settings().Forms >= Edition::Third;
+  for (const auto &[In, Variable] : Array.Uses) {
+    const ASTContext &Context = In->Parsed->context();
+    QualType Item = Context.getBaseElementType(Variable->getType());
+    if (!Variable->getType()->isArrayType() ||
+        !(isNumber(Item) || (TakesVectors && isVector(Item, Context))) ||
         Item.getCanonicalType().hasQualifiers() || reliesOnWarps(*In))
       return false;
+  }
   try {
     Editor Trial(Source.project().sources());
     editDividedUses(Trial, Source, Array);

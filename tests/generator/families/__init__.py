@@ -1,6 +1,6 @@
 """One module for each family of kernels."""
 
-from families import capacities, elements, launches, phases, stages, tables, tiles, warps
+from families import capacities, elements, launches, loads, phases, stages, tables, tiles, vectors, warps
 
 FAMILIES = {each.name: each for each in [
     phases.FAMILY,
@@ -11,8 +11,10 @@ FAMILIES = {each.name: each for each in [
     tiles.FAMILY,
     elements.FAMILY,
     elements.BY_ADDRESS,
+    vectors.FAMILY,
     warps.WITH_MASKS,
     warps.IN_STEP,
     warps.WITHOUT_VOTES,
     launches.FAMILY,
+    loads.FAMILY,
 ]}

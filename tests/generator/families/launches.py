@@ -106,14 +106,12 @@ class Kernel(Dice):
         return f"{{\n{text}}}\n"
 
 
-def make(seed: int) -> Sample:
-    kernel = Kernel(seed)
-    grid, wide, (block, threads) = "2", False, kernel.pick(*LARGE_BLOCKS)
-    if seed % 4 == 3:
+def text_of(kernel: Kernel, grid: str = "2", wide: bool = False, is_small: bool = False) -> str:
+    seed, (block, threads) = kernel.seed, kernel.pick(*LARGE_BLOCKS)
+    if is_small:
         block, threads = "dim3(8, 4)", 32
-        grid, wide = ("2", True) if seed % 8 == 7 else ("dim3(2, 3, n + 2)", False)
     use = kernel.pick("MIX(w.weight[t] + w.tag);", "w.weight[t & 7] += t; MIX(w.weight[n] + w.bias);")
-    return Sample(f"""__device__ int thread{seed}() {{
+    return f"""__device__ int thread{seed}() {{
   return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
 }}
 __device__ int brick{seed}() {{ return (blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x; }}
@@ -139,7 +137,12 @@ int *data = filled(), *out = filled();
 k{seed}<<<{grid}, {block}>>>(data, out, {"w, " * wide}n);
 return digest(out, WORDS, data);
 }}
-""", ("launch",))
+"""
+
+
+def make(seed: int) -> Sample:
+    grid = "dim3(2, 3, n + 2)" if seed % 8 == 3 else "2"
+    return Sample(text_of(Kernel(seed), grid, seed % 8 == 7, seed % 4 == 3), ("launch",))
 
 
 FAMILY = Family("launches", make, ("launch",), quick=8, preamble=PREAMBLE)

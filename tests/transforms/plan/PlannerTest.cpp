@@ -70,6 +70,16 @@ TEST(Planner, FollowsItsPolicy) {
               testing::IsEmpty());
 }
 
+std::vector<std::string> summariesOf(const TestProject &Project, Edition Forms,
+                                     const Policy &Allowed) {
+  std::vector<std::string> All;
+  for (Plan Chosen =
+           Planner(analyse(Project).withEdition(Forms)).plan(Allowed).Chosen;
+       const Step &Each : Chosen.Steps)
+    All.push_back(Each.Summary);
+  return All;
+}
+
 TEST(Planner, KeepsTheStartOfAnArray) {
   TestProject Project(TestFiles{{"main.cu", R"(
 __global__ void k(int *p) {
@@ -80,10 +90,7 @@ __global__ void k(int *p) {
 }
 int main() { k<<<1, 1024>>>(0); })"}});
   auto Last = [&](Edition Forms, const Policy &Allowed) {
-    return Planner(analyse(Project).withEdition(Forms))
-        .plan(Allowed)
-        .Chosen.Steps.back()
-        .Summary;
+    return summariesOf(Project, Forms, Allowed).back();
   };
   std::string End = "moves the end of 'a' to global memory",
               Whole = "moves 'a' to global memory";
@@ -91,6 +98,27 @@ int main() { k<<<1, 1024>>>(0); })"}});
   EXPECT_EQ(Last(CurrentEdition, {.IsReference = true}), Whole);
   EXPECT_EQ(Last(Edition::First, {}), Whole);
   EXPECT_EQ(Last(Edition::First, {.IsTimed = true}), End);
+}
+
+TEST(Planner, OverlapsLoadsAndDividesVectorsFromTheThirdEditionOn) {
+  TestProject Project(TestFiles{{"main.cu", R"(
+__global__ void k(int4 *p, int n) {
+  __shared__ int4 a[1024];
+  const int t = threadIdx.x;
+  for (int i = 0; i < 64; i++)
+    if (i < n) { const int4 y = p[i + t]; a[y.x] = y; }
+  __syncthreads();
+  p[t] = a[p[t].y];
+}
+int main() { k<<<1, 1024>>>(0, 1); })"}});
+  auto Plain = ElementsAre("has each thread take the turns of two",
+                           "moves 'a' to global memory");
+  EXPECT_THAT(summariesOf(Project, CurrentEdition, {}),
+              ElementsAre(testing::EndsWith("their loads side by side"),
+                          "moves the end of 'a' to global memory"));
+  EXPECT_THAT(summariesOf(Project, CurrentEdition, {.IsReference = true}),
+              Plain);
+  EXPECT_THAT(summariesOf(Project, Edition::Second, {.IsTimed = true}), Plain);
 }
 
 TEST(Planner, MakesRoomAmongTheParametersRatherThanLease) {
@@ -103,21 +131,14 @@ __global__ void k(int *p, Wide w) {
   p[0] = a[p[1]];
 }
 int main() { k<<<1, 64>>>(0, Wide()); })"}});
-  auto Summaries = [&](Edition Forms, const Policy &Allowed) {
-    std::vector<std::string> All;
-    for (Plan Chosen =
-             Planner(analyse(Project).withEdition(Forms)).plan(Allowed).Chosen;
-         const Step &Each : Chosen.Steps)
-      All.push_back(Each.Summary);
-    return All;
-  };
   auto Pooled = ElementsAre(HasSubstr("to a pool"));
-  EXPECT_THAT(Summaries(CurrentEdition, {}),
+  EXPECT_THAT(summariesOf(Project, CurrentEdition, {}),
               ElementsAre("passes 'w' in global memory",
                           testing::EndsWith("'a' to global memory")));
-  EXPECT_THAT(Summaries(CurrentEdition, {{Rewrite::Spill}}), Pooled);
-  EXPECT_THAT(Summaries(CurrentEdition, {.IsReference = true}), Pooled);
-  EXPECT_THAT(Summaries(Edition::First, {.IsTimed = true}), Pooled);
+  EXPECT_THAT(summariesOf(Project, CurrentEdition, {{Rewrite::Spill}}), Pooled);
+  EXPECT_THAT(summariesOf(Project, CurrentEdition, {.IsReference = true}),
+              Pooled);
+  EXPECT_THAT(summariesOf(Project, Edition::First, {.IsTimed = true}), Pooled);
 }
 
 TEST(Planner, BoundsABlockThatEveryBuildSpellsAlike) {

@@ -124,6 +124,35 @@ TEST(SpillTail, IsNotOfferedWhereACallWouldMeanSomethingElse) {
     EXPECT_EQ(Verdict(More), "accepted") << More;
 }
 
+TEST(SpillTail, TakesSmallStructsThatAreCopiedWhole) {
+  auto Source = [](const std::string &Type, const std::string &More) {
+    return "struct Mixed { short x; float y; };\n"
+           "struct Linked { int x; int *next; };\n"
+           "struct Active { int x; __device__ int get() { return x; } };\n"
+           "__device__ void operator+=(int4 &to, int4 more) { to.x += more.x; "
+           "}\n"
+           "typedef " +
+           Type + " E;\n" +
+           withBody("E v = a[p[0]]; a[t] = v; v = a[0]; p[1] = a[t].x;" + More,
+                    "E a[16384 / sizeof(E) + 1]");
+  };
+  EXPECT_THAT(ported(proposeTail, Source("int4", "")).text(),
+              HasSubstr("E v = a[p[0]]; a.write[t] = v; v = a[0]; "
+                        "p[1] = a[t].x;"));
+  EXPECT_EQ(refusal(proposeTail, Source("Mixed", "")), "accepted");
+  for (const char *Type : {"int3", "long4", "Linked", "Active"})
+    EXPECT_THAT(refusal(proposeTail, Source(Type, "")),
+                HasSubstr("all of it moves"))
+        << Type;
+  for (const char *More :
+       {"a[t].x = 1;", "a[t].x++;", "a[t] += v;", "v += a[t]; first(a[t].x);",
+        "const E &seen = a[t];", "(a[t] = v) = v;", "a[v.x++] = v;",
+        "a[v.x] = v = a[0];", "(&v)[(a[0] = v).x] = a[0];"})
+    EXPECT_THAT(refusal(proposeTail, Source("int4", More)),
+                HasSubstr("all of it moves"))
+        << More;
+}
+
 TEST(SpillTail, IsNotOfferedWhereAnotherBuildsMacroMayWrite) {
   std::string Reads = "#define USE(x) p[0] = x\n",
               Body = withBody(Counts + std::string("USE(a[0][t]);"));
