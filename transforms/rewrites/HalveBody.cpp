@@ -69,12 +69,20 @@ public:
         writtenStatements(Own.Work.Edits, In, Body, From);
     size_t Cuts = 0, Guards = 0;
     for (auto [Index, Each] : llvm::enumerate(All))
-      if (llvm::any_of(Each.Parts, [&](auto *Part) { return cuts(*Part); }))
+      if (cuts(Each))
         Cuts = Index + 1;
     bool MayBeIdle = false;
+    int Braces = 0;
     for (auto [Index, Each] : llvm::enumerate(All)) {
       if (Each.Conditional.Begin < Each.Conditional.End)
         Out.each(gapLines(Each.Conditional, Each.Text), Each.Conditional, {});
+      Ties Left = Out.isUnderConditional() ? Ties() : tiesOf(Each.Conditional);
+      Braces += Left.Braces;
+      if ((Left.ToLast && Index > 0 && cuts(All[Index - 1])) ||
+          ((Left.ToNext || Braces > 0) && cuts(Each)))
+        throw Refusal{Each.Text.File->locate(Each.Conditional.End),
+                      "in another build, what an #if holds here belongs to a "
+                      "statement beside it"};
       if (llvm::any_of(Each.Parts,
                        [&](auto *Part) {
                          return meets(Part) || Common.isTakenApart(*Part) ||
@@ -116,6 +124,10 @@ private:
             (Group && llvm::any_of(Group->decls(), [&](const Decl *Each) {
                return Common.isCommon(*Each) || hasNamesake(*Each);
              })));
+  }
+
+  bool cuts(const WrittenStatement &Next) const {
+    return llvm::any_of(Next.Parts, [&](auto *Part) { return cuts(*Part); });
   }
 
   void statement(WrittenStatement Next, bool MayBeCut) {
@@ -360,13 +372,16 @@ private:
     Out.enter(IsCommon ? Own.text(Head, "", " {") : Lines{IfAny});
     block(If.getThen(), Head.End);
     if (If.getElse()) {
+      Span Else =
+          Own.Work.Edits.spanOf(*In.Parsed, If.getElseLoc(), "this else");
+      if (Else.File->Tokens[Else.File->tokenAt(Else.Begin) - 1].InDirective)
+        throw Refusal{Else.File->locate(Else.Begin),
+                      "a directive stands before this else"};
       Out.leave();
       if (!IsCommon)
         Out.once({markCall("change", Mark)});
       Out.enter({IsCommon ? "else {" : IfAny});
-      block(
-          If.getElse(),
-          Own.Work.Edits.spanOf(*In.Parsed, If.getElseLoc(), "this else").End);
+      block(If.getElse(), Else.End);
     }
     Out.leave();
     if (!IsCommon)
@@ -469,10 +484,11 @@ HalvedCode halveFunction(Halving &Work, const FunctionDecl &Function) {
   std::set<std::string> Differing =
       wordsUnderConditionals(Work.Edits, Work.In, Function, Work.Returning);
   Differing.insert(Passed.begin(), Passed.end());
-  HalvedFunction Own{Work, Function,
-                     CommonCode(Function, Differing,
-                                Work.Overlaps ? pausesIn(Function) : Pauses()),
-                     Turns(Work), Work.Indices.Splices};
+  HalvedFunction Own{
+      Work, Function,
+      CommonCode(Function, Differing,
+                 Work.Overlaps && IsKernel ? pausesIn(Function) : Pauses()),
+      Turns(Work), Work.Indices.Splices};
 
   HalvedCode Result;
   if (IsKernel)

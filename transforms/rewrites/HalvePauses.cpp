@@ -59,72 +59,68 @@ bool mayMultiplyFloats(const Stmt *Code) {
                       Binary->getOpcode() == BO_DivAssign)));
 }
 
-class PauseFinder {
-public:
-  explicit PauseFinder(const FunctionDecl &Function) : Function(Function) {}
+/// A compiler fuses a product with a sum only within one turn. So each must be
+/// used up in its own expression, or be stored through a pointer.
+bool keepsProduct(StmtPath Path) {
+  if (!mayMultiplyFloats(Path.back()))
+    return false;
+  const auto *User =
+      std::find_if_not(Path.rbegin() + 1, Path.rend(),
+                       llvm::IsaPred<ParenExpr, ImplicitCastExpr>)
+          .base();
+  const auto *Binary =
+      User == Path.begin() ? nullptr : dyn_cast<BinaryOperator>(User[-1]);
+  if (!Binary || Binary->isCommaOp())
+    return true;
+  const auto *Element =
+      dyn_cast<ArraySubscriptExpr>(Binary->getLHS()->IgnoreParens());
+  return Binary->getOpcode() == BO_Assign &&
+         !(Element && Element->getBase()
+                          ->IgnoreParenImpCasts()
+                          ->getType()
+                          ->isPointerType());
+}
 
-  void search(const Stmt *Body) {
-    for (const Stmt *Each : statementsOf(Body))
-      if (!isAroundBarrier(*Each, Function.getASTContext())) {
-        if (isa<ForStmt, WhileStmt>(Each) && isPlain(*Each))
-          pause(*Each);
-      } else if (const auto *If = dyn_cast<IfStmt>(Each)) {
-        search(If->getThen());
-        search(If->getElse());
-      } else {
-        search(isa<CompoundStmt>(Each) ? Each : controlPartsOf(*Each).Body);
-      }
+void addPause(const Stmt &Loop, Pauses &Found) {
+  for (const Stmt *Each : statementsOf(controlPartsOf(Loop).Body)) {
+    const auto *Guard = dyn_cast<IfStmt>(Each);
+    if (!Guard)
+      continue;
+    std::vector<const Stmt *> Guarded = statementsOf(Guard->getThen());
+    auto Use = std::find_if_not(llvm::find_if(Guarded, isLoad), Guarded.end(),
+                                llvm::IsaPred<DeclStmt>);
+    if (Use == Guarded.end())
+      continue;
+    Found.Before.insert(*Use);
+    Found.Around.insert({&Loop, Guard});
+    return;
   }
+}
 
-  Pauses Found;
-
-private:
-  /// A compiler fuses a product with a sum only within one turn. Those in
-  /// \p Uses, and those behind \p Loop, stay in the turn of their sums.
-  bool mayPartProduct(const Stmt &Loop, ArrayRef<const Stmt *> Uses) const {
-    bool HasBegun = false, MayPart = false;
-    forEachStmt(Function.getBody(), [&](StmtPath Path) {
-      const Stmt *Code = Path.back();
-      if ((HasBegun && !llvm::is_contained(Path, &Loop)) ||
-          llvm::is_contained(Uses, Code))
-        return false;
-      HasBegun |= Code == &Loop;
-      if (!isa<Expr>(Code))
-        return true;
-      forEachStmtUnder(Code, [&](StmtPath Inner) {
-        MayPart |= mayMultiplyFloats(Inner.back());
-      });
-      return false;
-    });
-    return MayPart;
-  }
-
-  void pause(const Stmt &Loop) {
-    for (const Stmt *Each : statementsOf(controlPartsOf(Loop).Body)) {
-      const auto *Guard = dyn_cast<IfStmt>(Each);
-      if (!Guard)
-        continue;
-      std::vector<const Stmt *> Guarded = statementsOf(Guard->getThen());
-      ArrayRef<const Stmt *> Uses =
-          ArrayRef(Guarded).drop_until(isLoad).drop_while(
-              llvm::IsaPred<DeclStmt>);
-      if (Uses.empty() || mayPartProduct(Loop, Uses))
-        continue;
-      Found.Before.insert(Uses[0]);
-      Found.Around.insert({&Loop, Guard});
-      return;
+void addPauses(const Stmt *Body, const ASTContext &Context, Pauses &Found) {
+  for (const Stmt *Each : statementsOf(Body))
+    if (!isAroundBarrier(*Each, Context)) {
+      if (isa<ForStmt, WhileStmt>(Each) && isPlain(*Each))
+        addPause(*Each, Found);
+    } else if (const auto *If = dyn_cast<IfStmt>(Each)) {
+      addPauses(If->getThen(), Context, Found);
+      addPauses(If->getElse(), Context, Found);
+    } else {
+      addPauses(isa<CompoundStmt>(Each) ? Each : controlPartsOf(*Each).Body,
+                Context, Found);
     }
-  }
-
-  const FunctionDecl &Function;
-};
+}
 
 } // namespace
 
 Pauses pausesIn(const FunctionDecl &Function) {
-  PauseFinder Finder(Function);
-  Finder.search(Function.getBody());
-  return Finder.Found;
+  bool KeepsProduct = false;
+  forEachStmtUnder(Function.getBody(),
+                   [&](StmtPath Path) { KeepsProduct |= keepsProduct(Path); });
+  Pauses Found;
+  if (!KeepsProduct)
+    addPauses(Function.getBody(), Function.getASTContext(), Found);
+  return Found;
 }
 
 } // namespace smfit

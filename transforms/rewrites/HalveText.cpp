@@ -99,6 +99,95 @@ Span headOf(Editor &Edits, const Instance &In, const Span &Whole,
   return {&File, Whole.Begin, File.Tokens[Last].End};
 }
 
+Ties tiesOf(const Span &Conditional) {
+  const SourceFile &File = *Conditional.File;
+  Ties Found;
+  for (size_t Index = File.tokenAt(Conditional.Begin),
+              End = File.tokenAt(Conditional.End);
+       Index < End; ++Index) {
+    const Token &Each = File.Tokens[Index];
+    if (Each.InDirective)
+      continue;
+    Found.ToLast |= Each.Text == "else" && File.Tokens[Index - 1].InDirective;
+    Found.ToNext |= File.Tokens[Index + 1].InDirective &&
+                    !llvm::is_contained({";", "{", "}"}, StringRef(Each.Text));
+    Found.Braces += (Each.Text == "{") - (Each.Text == "}");
+  }
+  return Found;
+}
+
+std::vector<VaryingUse> varyingUsesIn(const Span &Text,
+                                      const MacroWords &Macros) {
+  const SourceFile &File = *Text.File;
+  std::vector<VaryingUse> All;
+  for (size_t Index = File.tokenAt(Text.Begin); Index < File.tokenAt(Text.End);
+       ++Index) {
+    const Token &Name = File.Tokens[Index];
+    if (Name.InDirective || !Macros.isMacro(Name.Text))
+      continue;
+    if (File.Tokens[Index + 1].Text == "(")
+      Index = closingBracket(File.Tokens, Index + 1).value_or(Index);
+    VaryingUse Use{
+        File.locate(Name.Offset),
+        Macros.wordsIn(
+            Span{&File, Name.Offset, File.Tokens[Index].End}.text())};
+    bool Varies = false;
+    for (const std::string &Word : Use.Words)
+      if (Macros.varies(Word)) {
+        Varies = true;
+        Use.MayWrite |= Macros.effectsOf(tokenize(Word)).Writes;
+      }
+    if (Varies)
+      All.push_back(Use);
+  }
+  return All;
+}
+
+/// Whether \p Where lies in a loop of \p Body that no barrier cuts.
+static bool isInWholeLoop(const Instance &In, const Stmt &Body,
+                          const Location &Where) {
+  const SourceManager &Places = In.Parsed->context().getSourceManager();
+  bool Found = false;
+  forEachStmt(&Body, [&](StmtPath Path) {
+    if (isa<ForStmt, WhileStmt, DoStmt>(Path.back()) && !meets(Path.back())) {
+      CharSourceRange Loop =
+          Places.getExpansionRange(Path.back()->getSourceRange());
+      Found |= In.Parsed->locate(Loop.getBegin()) < Where &&
+               Where < In.Parsed->locate(Loop.getEnd());
+    }
+    return !Found;
+  });
+  return Found;
+}
+
+/// Those of \p Variables that a macro in \p Body may change in another build.
+static std::set<std::string>
+changedByMacros(const Instance &In, const Stmt &Body, const Span &Whole,
+                ArrayRef<const VarDecl *> Variables) {
+  const SourceManager &Places = In.Parsed->context().getSourceManager();
+  std::set<std::pair<Location, const VarDecl *>> Seen;
+  for (const Naming &Each : namingsIn(&Body))
+    Seen.emplace(In.Parsed->locate(
+                     Places.getExpansionLoc(Each.Path.back()->getBeginLoc())),
+                 Each.Variable);
+  std::set<std::string> Words;
+  for (const VaryingUse &Use : varyingUsesIn(Whole, In.Source->macros())) {
+    for (const char *Jump : {"break", "continue", "goto"})
+      if (Use.Words.contains(Jump) &&
+          (StringRef(Jump) == "goto" || !isInWholeLoop(In, Body, Use.Where)))
+        throw Refusal{Use.Where,
+                      "another build may compile this macro with a " +
+                          std::string(Jump) + " that was not analysed"};
+    for (const VarDecl *Variable : Variables)
+      if (Use.Words.contains(Variable->getNameAsString()) &&
+          !Variable->getType().isConstQualified() &&
+          !Variable->getType()->isReferenceType() &&
+          (Use.MayWrite || !Seen.contains({Use.Where, Variable})))
+        Words.insert(Variable->getNameAsString());
+  }
+  return Words;
+}
+
 std::set<std::string>
 wordsUnderConditionals(Editor &Edits, const Instance &In,
                        const FunctionDecl &Function,
@@ -114,7 +203,7 @@ wordsUnderConditionals(Editor &Edits, const Instance &In,
   });
   Span Whole = expandedSpan(Edits, In, Body);
   const SourceFile &File = *Whole.File;
-  std::set<std::string> Words;
+  std::set<std::string> Words = changedByMacros(In, Body, Whole, Variables);
   int Depth = 0;
   for (size_t Index = File.tokenAt(Whole.Begin);
        Index < File.tokenAt(Whole.End); ++Index) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "transforms/frontend/Syntax.h"
+#include "transforms/rewrites/MacroWords.h"
 #include "transforms/rewrites/Statements.h"
 
 namespace smfit {
@@ -32,9 +33,33 @@ Lines gapLines(const Span &Gap, const Span &Next);
 Span headOf(Editor &Edits, const Instance &In, const Span &Whole,
             const clang::Stmt &Body);
 
-/// The words of \p Function between an `#if` and its `#endif` that may declare
-/// or change a variable. Throws Refusal for a directive that cannot move, and
-/// for a jump that this build leaves out, there or in one of \p Returning.
+/// How code that this build leaves out hangs on the statements around it.
+struct Ties {
+  /// It starts with `else`.
+  bool ToLast = false;
+  /// It ends in the middle of a statement, as with `if (c)`.
+  bool ToNext = false;
+  /// How many more braces it opens than it closes.
+  int Braces = 0;
+};
+
+Ties tiesOf(const Span &Conditional);
+
+/// A use of a macro that stands for other text in another build.
+struct VaryingUse {
+  Location Where;
+  /// Of its arguments, and of all that it may stand for.
+  WordSet Words;
+  bool MayWrite = false;
+};
+
+std::vector<VaryingUse> varyingUsesIn(const Span &Text,
+                                      const MacroWords &Macros);
+
+/// The words of \p Function that may declare or change a variable in another
+/// build, under an `#if` or by a macro. Throws Refusal for a directive that
+/// cannot move, and for a jump that this build leaves out, there or in one of
+/// \p Returning.
 std::set<std::string>
 wordsUnderConditionals(Editor &Edits, const Instance &In,
                        const clang::FunctionDecl &Function,

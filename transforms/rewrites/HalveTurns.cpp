@@ -2,6 +2,7 @@
 
 #include "transforms/analysis/Locals.h"
 #include "transforms/rewrites/HalveCommon.h"
+#include "transforms/rewrites/HalveText.h"
 #include "transforms/support/Lists.h"
 #include "transforms/support/Words.h"
 
@@ -266,6 +267,9 @@ void Turns::each(const Lines &Code, const Span &Text,
             addOnce(Open.Named, Variable);
       return true;
     });
+  for (const VaryingUse &Use : varyingUsesIn(Text, Work.Macros))
+    for (const std::string &Word : Use.Words)
+      nameByWord(Word);
 }
 
 void Turns::makeRoomFor(const VarDecl &Variable) {

@@ -33,7 +33,7 @@ struct Halving {
   std::map<Location, std::set<std::string>> &OwnParameters;
   /// Ends the names of the copies of those callees.
   std::string Suffix;
-  /// Whether turns also end behind loads; see HalvePauses.h.
+  /// Whether the kernel's turns also end behind loads; see HalvePauses.h.
   bool Overlaps = false;
   /// The callees that have been met.
   std::vector<const clang::FunctionDecl *> Callees = {};

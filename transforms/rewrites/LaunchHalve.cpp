@@ -12,6 +12,7 @@
 #include "transforms/rewrites/Divergence.h"
 #include "transforms/rewrites/HalveBody.h"
 #include "transforms/rewrites/HalveCommon.h"
+#include "transforms/rewrites/HalveText.h"
 #include "transforms/rewrites/Launch.h"
 #include "transforms/rewrites/LaunchWords.h"
 #include "transforms/rewrites/Launcher.h"
@@ -397,6 +398,11 @@ Candidates proposeOverlappedHalves(const KernelSource &Source) {
       pausesIn(*Source.worst().Function).Before.empty())
     return {};
   try {
+    Editor Files(Source.project().sources());
+    if (Span Body = kernelBody(Files, Source);
+        Body.File->hasConditionals(Body.Begin, Body.End) ||
+        !varyingUsesIn(Body, Source.macros()).empty())
+      return {};
     return {halve(Source, true)};
   } catch (const Refusal &) {
     return {};

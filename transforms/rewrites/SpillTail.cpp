@@ -198,6 +198,29 @@ bool dependsOnOrder(const Instance &In, const Stmt &Write) {
   return Binary && Interfere(*Binary->getLHS(), *Binary->getRHS());
 }
 
+/// Whether \p Use is in an argument of a name with a parameter `T &&`, which
+/// only a value can be passed to.
+bool mayMeetOverload(const Instance &In, const Nest &Use) {
+  std::set<DeclarationName> Names;
+  for (const Stmt *Each : Use)
+    if (const auto *Call = dyn_cast<CallExpr>(Each);
+        Call && Call->getDirectCallee())
+      Names.insert(Call->getDirectCallee()->getDeclName());
+    else if (const auto *Made = dyn_cast<CXXConstructExpr>(Each))
+      Names.insert(Made->getConstructor()->getDeclName());
+  bool Found = false;
+  if (!Names.empty())
+    forEachDecl(In.Parsed->context(), [&](const Decl &Each) {
+      const auto *Function = dyn_cast<FunctionDecl>(&Each);
+      Found |= Function && !Function->isImplicit() &&
+               Names.contains(Function->getDeclName()) &&
+               llvm::any_of(Function->parameters(), [](const auto *Parameter) {
+                 return Parameter->getType()->isRValueReferenceType();
+               });
+    });
+  return Found;
+}
+
 /// Whether a macro that holds \p Use has another body in another build.
 bool isInVaryingMacro(const Instance &In, const Nest &Use) {
   SourceLocation Name = Use.back()->getBeginLoc();
@@ -226,7 +249,8 @@ void editUse(Editor &Edits, const Instance &In, const Nest &Use,
   if (!isOnlyValue(Use, Write.value_or(*Element)))
     throw Refusal{Where, "the place of an element is used"};
   if (holds(*Use[Write.value_or(*Element)], isOddOperand) ||
-      llvm::any_of(Use, llvm::IsaPred<CXXNoexceptExpr>))
+      llvm::any_of(Use, llvm::IsaPred<CXXNoexceptExpr>) ||
+      mayMeetOverload(In, Use))
     throw Refusal{Where, "this would mean something else as a call"};
   if (!Write)
     return;

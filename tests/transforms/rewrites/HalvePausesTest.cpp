@@ -18,6 +18,8 @@ Candidates proposePauses(const KernelSource &Source) {
 
 std::string withBody(const std::string &Body) {
   return "#define BOTH(a, b) a; b\n"
+         "#ifdef LOUD\n#define SHOW(x) g[0] = x\n#else\n#define "
+         "SHOW(x)\n#endif\n"
          "__global__ void k(float *g, int n) {\n"
          "  const int t = threadIdx.x; float best = 0; int rounds = 0;\n  " +
          Body +
@@ -64,6 +66,8 @@ TEST(HalvePauses, StandOnlyInPlainLoops) {
 TEST(HalvePauses, PartNoProductFromItsSum) {
   for (const std::string &Body :
        {scan("const float p = y * y; best += p;"),
+        scan("best = y * y; rounds += n; best += y;"),
+        scan() + "best *= 3; rounds = n; best += 1;",
         scan("best += y + w;", "const float w = best * 3;"),
         "const float w = __fdividef(g[0], 3);" + scan("best += y + w;")})
     EXPECT_THAT(refusal(proposePauses, withBody(Body)), HasSubstr("no pause"))
@@ -73,7 +77,9 @@ TEST(HalvePauses, PartNoProductFromItsSum) {
 TEST(HalvePauses, AreLeftOutWhereTheLoopCannotBeTakenApart) {
   for (const std::string &Body :
        {"BOTH(rounds++, " + scan("best += y;", "rounds++;") + ")",
-        "\n#ifndef FAST\n" + scan() + "\n#endif\n"}) {
+        "\n#ifndef FAST\n" + scan() + "\n#endif\n",
+        scan("\n#ifdef ONLY\nif (y > 0)\n#endif\nbest += y;"),
+        scan("best += y; SHOW(t);")}) {
     EXPECT_THAT(refusal(proposePauses, withBody(Body)), HasSubstr("no pause"))
         << Body;
     EXPECT_EQ(refusal(proposeHalvedBlock, withBody(Body)), "accepted") << Body;

@@ -240,6 +240,47 @@ TEST(LaunchHalve, RefusesAnIndexThatOnlyAnotherBuildReads) {
               HasSubstr("'SLOT' may read threadIdx"));
 }
 
+TEST(LaunchHalve, RefusesToPartAnotherBuildsCodeFromItsStatement) {
+  auto Verdict = [](const std::string &Before, const std::string &Hidden,
+                    const std::string &After) {
+    return refusal(proposeHalvedBlock,
+                   inBlock("int m = n; __syncthreads(); " + Before +
+                           "\n#ifdef MORE\n" + Hidden + "\n#endif\n" + After +
+                           " g[t] = m;"));
+  };
+  std::string Branch = "if (n) { __syncthreads(); }";
+  EXPECT_THAT(Verdict(Branch, "else if (t) g[0] = 1;", "else g[1] = 1;"),
+              HasSubstr("before this else"));
+  for (const std::string &Found :
+       {Verdict(Branch, "else g[0] = 1;", ""), Verdict("", "if (g[0])", Branch),
+        Verdict("", "if (t & 1)", "m += 2;"),
+        Verdict("", "if (t & 1) {",
+                "g[0] = 1; m += 2;\n#ifdef MORE\n}\n#endif\n")})
+    EXPECT_THAT(Found, HasSubstr("belongs to a statement beside it"));
+  EXPECT_EQ(Verdict("", "if (t & 1)", "g[0] = 1;"), "accepted");
+  EXPECT_EQ(Verdict("", "if (t & 1) { g[0] = 1; }", Branch), "accepted");
+}
+
+TEST(LaunchHalve, AllowsForWhatAMacroDoesInAnotherBuild) {
+  auto Defining = [](const std::string &Body) {
+    return "#ifdef MORE\n#define TRACE(x) " + Body +
+           "\n#else\n#define TRACE(x)\n#endif";
+  };
+  std::string Body =
+      "int m = 0; for (int i = 0; i < n; i++) { __syncthreads(); "
+      "TRACE(m += t); } g[t] = m;";
+  EXPECT_THAT(
+      halvedText(Body, Defining("x")),
+      testing::ContainsRegex("int &m = m_pair[^}]*int &t = t_pair[^}]*TRACE"));
+  EXPECT_THAT(
+      refusal(proposeHalvedBlock, inBlock(Body, Defining("if (x) break"))),
+      HasSubstr("with a break that was not analysed"));
+  EXPECT_EQ(refusal(proposeHalvedBlock,
+                    inBlock("for (int i = 0; i < n; i++) { TRACE(g[i]); }",
+                            Defining("if (x) break"))),
+            "accepted");
+}
+
 TEST(LaunchFold, RefusesALambdaOfTheHosts) {
   EXPECT_THAT(refusal(proposeFoldedGrid, R"(
 template <class F> __global__ void k(F f) { f(); }

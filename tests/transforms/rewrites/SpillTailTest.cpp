@@ -108,6 +108,8 @@ TEST(SpillTail, IsNotOfferedWhereACallWouldMeanSomethingElse) {
     return refusal(
         proposeTail,
         "__device__ int next(int &n) { return n++; }\n"
+        "__device__ int pick(long) { return 1; }\n"
+        "__device__ int pick(int &&) { return 2; }\n"
         "struct Odd { unsigned bits : 4; int n;"
         "  __device__ operator int() { return n++; } };\n" +
             withBody(Counts + ("int n = 1, m = 2; Odd odd = {};" + More)));
@@ -116,7 +118,7 @@ TEST(SpillTail, IsNotOfferedWhereACallWouldMeanSomethingElse) {
        {"a[n][t] = next(n);", "a[next(n)][t] += n;", "a[p[0]][t] = next(p[0]);",
         "a[n++][t] = next(m);", "a[0][t] /= odd.bits;", "a[0][t] += odd;",
         "p[0] = a[odd][t];", "a[n++][t] = p[n];", "a[n][t] = n++;",
-        "a[n += 2][t] += n;", "a[p[0]++][t] = p[1];",
+        "a[n += 2][t] += n;", "a[p[0]++][t] = p[1];", "p[0] = pick(a[0][t]);",
         "struct Held { int &r; } held = {n}; a[held.r][t] = next(n);"})
     EXPECT_THAT(Verdict(More), HasSubstr("all of it moves")) << More;
   for (const char *More : {"a[m][threadIdx.x] = next(n);", "a[next(n)][t] = m;",
