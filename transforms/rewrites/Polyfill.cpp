@@ -305,9 +305,12 @@ private:
       Parts.emplace("votesInSlots");
     unsigned Threads = scratchThreads();
     WordSet Faster;
-    if (Project.settings().Forms > Edition::First &&
-        Parts.contains(replacementOf("atomicAdd")))
-      Faster.emplace("joinedAdd");
+    if (Parts.contains(replacementOf("atomicAdd"))) {
+      if (Project.settings().Forms >= Edition::Second)
+        Faster.emplace("joinedAdd");
+      if (Project.settings().Forms >= Edition::Third)
+        Faster.insert({"triesAtFirst", "standAside"});
+    }
     keepParts(Change, Project.sources(), PolyfillHeader, Parts, Threads,
               Faster);
     if (Threads < findCapability(Oldest)->MaxThreadsPerBlock)

@@ -121,6 +121,25 @@ int main() { k<<<1, 1024>>>(0, 1); })"}});
   EXPECT_THAT(summariesOf(Project, Edition::Second, {.IsTimed = true}), Plain);
 }
 
+TEST(Planner, EachEditionHasItsOwnAtomicAdd) {
+  TestProject Project(TestFiles{
+      {"main.cu", "__global__ void k(float *p) { atomicAdd(p, 1); }"}});
+  auto Header = [&](Edition Forms) {
+    return Planner(analyse(Project).withEdition(Forms))
+        .plan({})
+        .Chosen.Changes.at(Project.path("smfit_polyfill.h"));
+  };
+  auto Joins = HasSubstr("joinedAdd(");
+  auto JoinsEarly = HasSubstr("triesAtFirst");
+  auto Waits = HasSubstr("standAside(");
+  using testing::AllOf;
+  using testing::Not;
+  EXPECT_THAT(Header(CurrentEdition), AllOf(Joins, JoinsEarly, Waits));
+  EXPECT_THAT(Header(Edition::Second), AllOf(Joins, Not(JoinsEarly), Not(Waits),
+                                             Not(HasSubstr("clock"))));
+  EXPECT_THAT(Header(Edition::First), Not(Joins));
+}
+
 TEST(Planner, MakesRoomAmongTheParametersRatherThanLease) {
   TestProject Project(TestFiles{{"main.cu", R"(
 struct Wide { int v[56]; };

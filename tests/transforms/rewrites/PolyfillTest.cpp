@@ -142,6 +142,24 @@ void run(int *p) { k<<<1, 70>>>(p); })");
   EXPECT_THAT(Port.Notes, Contains(HasSubstr("blocks of up to 96 threads")));
 }
 
+TEST(Polyfill, AddsWhateverOperatorsAndClocksTheProjectHas) {
+  for (const char *Own :
+       {"struct V { __device__ V(float); };\n"
+        "template <class S> __device__ V operator*(S, const V &);",
+        "struct D {};\n"
+        "template <class A, class B> __device__ D operator-(const A &, "
+        "const B &);",
+        "namespace sim { double clock; } using namespace sim;",
+        "double wallTime();\n#define clock() wallTime()"}) {
+    Filled Port = filledFiles(replaceIntrinsics, {{"main.cu", R"(
+#include "own.h"
+__global__ void k(float *p, double *q) { atomicAdd(p, 1); atomicAdd(q, 1); })"},
+                                                  {"own.h", Own}});
+    EXPECT_THAT(Port.text(), HasSubstr("smfit_atomicAdd(p")) << Own;
+    EXPECT_THAT(Port.After.Kernels, testing::SizeIs(1)) << Own;
+  }
+}
+
 TEST(Polyfill, LeavesTheProjectsOwnOverloadsInCharge) {
   const std::string Own = R"(#if __CUDA_ARCH__ < 600
 __device__ double atomicAdd(double *p, double x) { return *p += x; }

@@ -289,6 +289,22 @@ inline __device__ unsigned long long sumOfBits(unsigned long long left_,
 }
 #endif
 
+// part standAside
+// The parentheses keep out a macro of that name.
+inline __device__ unsigned cyclesNow() { return (unsigned)(::clock)(); }
+
+// A try can succeed only if it soon follows another, which brought the value.
+// So after two that failed in a long queue, this thread leaves the queue for a
+// while, and those who stay get their answers sooner.
+inline __device__ void standAside(unsigned start_, unsigned failures_) {
+  const unsigned slowCycles_ = 1024, mostCycles_ = 1 << 20, times_ = 12;
+  const unsigned took_ = cyclesNow() - start_;
+  if (failures_ % 2 == 0 && took_ > slowCycles_ && took_ < mostCycles_)
+    while (cyclesNow() - start_ < times_ * took_) {
+    }
+}
+
+// end
 // If the lanes that are here all add to one address, the first of them adds
 // their terms, one after the other, and stores the sum with one atomicCAS. Each
 // term_ then becomes the value that it was added to.
@@ -305,12 +321,22 @@ inline __device__ bool joinedAdd(Bits_ *at_, Bits_ &term_) {
       place_ += each_ < lane_;
       terms_[count_++] = pooledBits<Bits_>(mask_, each_ == lane_ ? term_ : 0);
     }
+  // part standAside
+  unsigned failures_ = 0;
+  // end
   if (place_ == 0)
     do {
       Bits_ sum_ = old_ = seen_;
       for (unsigned each_ = 0; each_ < count_; ++each_)
         sum_ = sumOfBits(sum_, terms_[each_]);
+      // part standAside
+      const unsigned start_ = cyclesNow();
+      // end
       seen_ = atomicCAS(at_, old_, sum_);
+      // part standAside
+      if (seen_ != old_)
+        standAside(start_, ++failures_);
+      // end
     } while (seen_ != old_);
   term_ = pooledBits(mask_, old_);
   for (unsigned each_ = 0; each_ < place_; ++each_)
@@ -325,6 +351,10 @@ template <class Bits_> inline __device__ bool joinedAdd(Bits_ *, Bits_ &) {
 
 // More tries than the lanes of one warp cost each other.
 enum { triesAlone = 40 };
+// part triesAtFirst
+// Where many warps meet, those tries are most of the queue.
+enum { triesAtFirst = 4 };
+// end
 
 // end
 // __fadd_rn keeps the sum from being fused with a product of the caller's.
@@ -336,6 +366,9 @@ inline __device__ float addAtomically(float *at_, float x_) {
   int seen_ = 0, old_;
   // part joinedAdd
   unsigned tries_ = 0, term_ = __float_as_int(x_);
+  // part triesAtFirst
+  tries_ = (unsigned)triesAlone - (unsigned)triesAtFirst;
+  // end
   // end
   do {
     // part joinedAdd
@@ -384,6 +417,9 @@ inline __device__ double addAtomically(double *at_, double x_) {
   // part joinedAdd
   unsigned long long term_ = __double_as_longlong(x_);
   unsigned tries_ = 0;
+  // part triesAtFirst
+  tries_ = (unsigned)triesAlone - (unsigned)triesAtFirst;
+  // end
   // end
   do {
     // part joinedAdd
