@@ -1,5 +1,7 @@
 #include "transforms/rewrites/Rewrites.h"
 
+#include "transforms/rewrites/EarlierHeaders.h"
+
 #include <stdexcept>
 
 namespace smfit {
@@ -8,7 +10,9 @@ Analysis withEdits(const Analysis &Project, const Candidate &Change) {
   std::map<std::string, std::vector<Edit>> ByFile;
   for (const Edit &Each : Change.Edits)
     ByFile[Each.File].push_back(Each);
-  FileContents Contents = Change.NewFiles;
+  FileContents Contents;
+  for (const auto &[File, Text] : Change.NewFiles)
+    Contents[File] = headerInEdition(Text, Project.settings().Forms);
   for (const auto &[File, Edits] : ByFile)
     try {
       Contents[File] = applyEdits(Project.sources().bytes(File).value(), Edits);

@@ -210,6 +210,13 @@ bool barelyMisses(const WrittenArray &Array, uint64_t Head) {
                       });
 }
 
+bool holdsStructs(const WrittenArray &Array) {
+  return llvm::any_of(
+      llvm::make_second_range(Array.Uses), [](const VarDecl *Variable) {
+        return Variable->getType()->getBaseElementTypeUnsafe()->isRecordType();
+      });
+}
+
 /// The share of the instances that fit as they are.
 double fittingShare(const KernelSource &Source) {
   auto Count = llvm::count_if(Source.instances(), [](const Instance &In) {
@@ -298,7 +305,8 @@ Candidates proposeTailSpill(const KernelSource &Source) {
     double Spared = Moved.Arrays.size() == 1 ? fittingShare(Source) : 0;
     Candidate Made =
         move(Source, Moved, Stays, (Moved.Price - Saved) * (1 - Spared));
-    Made.NeedsTiming = !barelyMisses(*Stays.Divided, Stays.Head);
+    Made.NeedsTiming = !barelyMisses(*Stays.Divided, Stays.Head) ||
+                       holdsStructs(*Stays.Divided);
     if (fittingShare(Source) > 0)
       Made.Notes.push_back(
           {Source.where(),

@@ -1,6 +1,8 @@
 #include "transforms/plan/Planner.h"
 #include "Analysed.h"
 
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/CRC.h"
 #include "llvm/Support/FormatVariadic.h"
 
 namespace smfit {
@@ -100,6 +102,31 @@ int main() { k<<<1, 1024>>>(0); })"}});
   EXPECT_EQ(Last(Edition::First, {.IsTimed = true}), End);
 }
 
+TEST(Planner, WritesAndKeepsTheHeaderOfAnEarlierEdition) {
+  const char *Source = R"(
+__global__ void k(int *p) {
+  __shared__ int a[4096];
+  for (int i = 0; i < 64; i++) a[p[i]] += 1;
+  p[0] = a[p[1]];
+}
+int main() { k<<<1, 1>>>(0); })";
+  TestProject Project(TestFiles{{"main.cu", Source}});
+  auto Header = [&](Edition Forms) {
+    return Planner(analyse(Project).withEdition(Forms))
+        .plan({})
+        .Chosen.Changes.at(Project.path("smfit_tail.h"));
+  };
+  std::string Earlier = Header(Edition::Second);
+  EXPECT_EQ(llvm::crc32(llvm::arrayRefFromStringRef(Earlier)), 0x8ed1ef22U)
+      << "saved results hold for that text alone";
+  EXPECT_NE(Header(CurrentEdition), Earlier);
+
+  TestProject Ported(TestFiles{{"main.cu", Source}, {"smfit_tail.h", Earlier}});
+  Plan Again = Planner(analyse(Ported)).plan({}).Chosen;
+  EXPECT_THAT(Again.Changes.at(Ported.path("main.cu")), HasSubstr("Divided"));
+  EXPECT_FALSE(Again.Changes.contains(Ported.path("smfit_tail.h")));
+}
+
 TEST(Planner, OverlapsLoadsAndDividesVectorsFromTheThirdEditionOn) {
   TestProject Project(TestFiles{{"main.cu", R"(
 __global__ void k(int4 *p, int n) {
@@ -113,9 +140,11 @@ __global__ void k(int4 *p, int n) {
 int main() { k<<<1, 1024>>>(0, 1); })"}});
   auto Plain = ElementsAre("has each thread take the turns of two",
                            "moves 'a' to global memory");
+  auto Overlapped = testing::EndsWith("their loads side by side");
   EXPECT_THAT(summariesOf(Project, CurrentEdition, {}),
-              ElementsAre(testing::EndsWith("their loads side by side"),
-                          "moves the end of 'a' to global memory"));
+              ElementsAre(Overlapped, "moves 'a' to global memory"));
+  EXPECT_THAT(summariesOf(Project, CurrentEdition, {.IsTimed = true}),
+              ElementsAre(Overlapped, "moves the end of 'a' to global memory"));
   EXPECT_THAT(summariesOf(Project, CurrentEdition, {.IsReference = true}),
               Plain);
   EXPECT_THAT(summariesOf(Project, Edition::Second, {.IsTimed = true}), Plain);
