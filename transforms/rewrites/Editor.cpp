@@ -52,8 +52,7 @@ std::string SourceFile::indentationAt(size_t Offset) const {
   return Text.substr(Start, Text.find_first_not_of(" \t", Start) - Start);
 }
 
-/// "include" for the `#` of an `#include`; empty for other tokens.
-static std::string_view directiveAt(const SourceFile &File, size_t Index) {
+std::string_view directiveAt(const SourceFile &File, size_t Index) {
   const std::vector<Token> &Tokens = File.Tokens;
   return Tokens[Index].StartsDirective && Index + 1 < Tokens.size()
              ? Tokens[Index + 1].Text

@@ -14,6 +14,7 @@
 #include "transforms/rewrites/Rewrites.h"
 #include "transforms/rewrites/SpillLayout.h"
 #include "transforms/rewrites/SpillMemory.h"
+#include "transforms/rewrites/SpillStart.h"
 #include "transforms/rewrites/SpillTail.h"
 #include "transforms/support/Words.h"
 
@@ -301,6 +302,7 @@ Candidates proposeTailSpill(const KernelSource &Source) {
     auto [Stays, Saved] = bestDivision(Source, Moved);
     if (!Stays.Divided)
       return {};
+    Stays.Start = usesOfStart(Source, *Stays.Divided, Stays.Head);
     // Of a lone array, the instances that fitted lose little or nothing.
     double Spared = Moved.Arrays.size() == 1 ? fittingShare(Source) : 0;
     Candidate Made =

@@ -330,9 +330,9 @@ private:
       if (!Text)
         hide(Into, Function, Array);
       else if (Array == Stays.Divided)
-        Replacements[Array] = {formatv(
-            "const smfit::Divided<{0}, {1}> {2}({3}, {4});", Text->argument(),
-            Stays.Head, Text->Name, Holder, numberOf(Array))};
+        Replacements[Array] = {formatv("const {0} {1}({2}, {3});",
+                                       dividedType(*Text, Stays), Text->Name,
+                                       Holder, numberOf(Array))};
       else if (Order)
         Replacements[Array] = {formatv(
             "smfit::Reordered<{0}, {1}, {2}> {3}({4});", Text->argument(),
@@ -450,7 +450,7 @@ void bindArrays(Editor &Edits, const KernelSource &Source,
                 const Remains &Stays) {
   Binder(Edits, Source, Moved, Stays).bind(Parameter, Header, MayReorder);
   if (Stays.Divided)
-    editDividedUses(Edits, Source, *Stays.Divided);
+    editDividedUses(Edits, Source, *Stays.Divided, Stays.Start);
 }
 
 std::optional<std::string> sizeCode(Editor &Edits, const KernelSource &Source,

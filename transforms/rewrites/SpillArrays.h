@@ -10,6 +10,14 @@ namespace smfit {
 
 using WrittenArrays = std::vector<const WrittenArray *>;
 
+/// The uses of a divided array that stay in its shared part.
+struct StartUses {
+  /// Where the array's name ends in each, in the kernel's file.
+  std::set<size_t> Names;
+  /// A constant expression that is false in builds with other constants.
+  std::string Holds;
+};
+
 /// What stays shared of the arrays that move; by default, nothing.
 struct Remains {
   /// If any: an array stays where it takes no more than its entry here.
@@ -17,6 +25,7 @@ struct Remains {
   /// Else the first Head bytes of this one stay; see SpillTail.h.
   const WrittenArray *Divided = nullptr;
   uint64_t Head = 0;
+  StartUses Start;
 };
 
 /// Where the kernel's code may call functions that the analysis has not seen:

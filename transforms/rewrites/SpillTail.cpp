@@ -19,6 +19,7 @@
 
 #include "clang/Basic/SourceManager.h"
 #include "clang/Lex/Lexer.h"
+#include "llvm/Support/FormatVariadic.h"
 
 namespace smfit {
 namespace {
@@ -328,11 +329,24 @@ bool isDivisible(const KernelSource &Source, const WrittenArray &Array) {
   }
 }
 
+std::string dividedType(const ArrayText &Text, const Remains &Stays) {
+  if (Stays.Start.Names.empty())
+    return llvm::formatv("smfit::Divided<{0}, {1}>", Text.argument(),
+                         Stays.Head);
+  return llvm::formatv("smfit::DividedWithStart<{0}, {1}, {2}, {3}>",
+                       Text.argument(), Stays.Head, Stays.Divided->bytes(),
+                       Stays.Start.Holds);
+}
+
 void editDividedUses(Editor &Edits, const KernelSource &Source,
-                     const WrittenArray &Array) {
+                     const WrittenArray &Array, const StartUses &Start) {
   ArrayText Text = arrayText(Edits, Array);
-  Edits.include(*kernelBody(Edits, Source).File,
-                kernelBody(Edits, Source).Begin, "smfit_tail.h");
+  Span Body = kernelBody(Edits, Source);
+  Edits.include(*Body.File, Body.Begin, "smfit_tail.h");
+  if (!Start.Names.empty())
+    Edits.include(*Body.File, Body.Begin, "smfit_start.h");
+  for (size_t Name : Start.Names)
+    Edits.insert(*Body.File, Name, ".start()");
   for (const auto &[In, Variable] : Array.Uses)
     for (const Nest &Use : usesOf(*In, *Variable))
       editUse(Edits, *In, Use, Text);

@@ -3,6 +3,7 @@
 
 #pragma once
 
+#include "transforms/rewrites/Declarations.h"
 #include "transforms/rewrites/SpillArrays.h"
 
 namespace smfit {
@@ -16,8 +17,11 @@ uint64_t spareBytes(const KernelSource &Source, const WrittenArrays &Moved,
 /// that nothing can tell where they lie.
 bool isDivisible(const KernelSource &Source, const WrittenArray &Array);
 
+/// The type that the divided array of \p Stays gets.
+std::string dividedType(const ArrayText &Text, const Remains &Stays);
+
 /// Edits the uses of a divisible array, but not its declaration.
 void editDividedUses(Editor &Edits, const KernelSource &Source,
-                     const WrittenArray &Array);
+                     const WrittenArray &Array, const StartUses &Start = {});
 
 } // namespace smfit

@@ -1,6 +1,6 @@
 """One module for each family of kernels."""
 
-from families import capacities, elements, launches, loads, phases, stages, tables, tiles, vectors, warps
+from families import capacities, elements, halos, launches, loads, phases, stages, tables, tiles, vectors, warps
 
 FAMILIES = {each.name: each for each in [
     phases.FAMILY,
@@ -12,6 +12,7 @@ FAMILIES = {each.name: each for each in [
     elements.FAMILY,
     elements.BY_ADDRESS,
     vectors.FAMILY,
+    halos.FAMILY,
     warps.WITH_MASKS,
     warps.IN_STEP,
     warps.WITHOUT_VOTES,

@@ -76,6 +76,40 @@ int main() {
   EXPECT_EQ(Run.Output, "0 0 0 0 ");
 }
 
+TEST(RewriteRun, UsesOfAnArraysStartServeOtherBuildsOrTrap) {
+  TestProject Project(TestFiles{{"main.cu", R"(#include <stdio.h>
+#ifndef ROW
+#define ROW 3
+#endif
+__global__ void k(int *p) {
+  __shared__ int a[16][256];
+  const int t = threadIdx.x;
+  for (int i = 0; i < 16; i++) a[i][t] = i * t;
+  __syncthreads();
+  if (t == 0) *p = a[ROW][200];
+}
+int main() {
+  int *p, seen = 0;
+  cudaMalloc(&p, sizeof seen);
+  k<<<1, 256>>>(p);
+  if (cudaMemcpy(&seen, p, sizeof seen, cudaMemcpyDeviceToHost)) seen = -1;
+  printf("%d", seen);
+})"}});
+  ASSERT_EQ(smfit(Project, {"port", "main.cu", "--target", "sm_13", "--rewrite",
+                            "spill", "--apply"})
+                .Status,
+            0);
+  auto Printed = [&](const std::string &Build) {
+    return smfit(Project, {"emulate", "--target", "sm_13", "--", "sh", "-c",
+                           Build + " -arch=sm_13 main.cu && ./a.out"})
+        .Output;
+  };
+  EXPECT_EQ(Printed("nvcc"), "600");
+  EXPECT_EQ(Printed("nvcc -DROW=15"), "3000");
+  EXPECT_EQ(Printed("sed -i 's/start().ROW./start()[15]/' main.cu && nvcc"),
+            "-1");
+}
+
 TEST(RewriteRun, PolyfillForANewToolkit) {
   expectSameOutput("legacy", "polyfill", "sm_90");
 }
