@@ -141,6 +141,8 @@ FAULTS = [
         ("no factor is negative", "negative step", returns("bool isNotNegative", "true")),
         ("the first branch is taken", "larger branch", takes("proves(Table, Given, *It.Choice)", "true"))),
 
+    *of("spill-tail", "halos", "rewrites/SpillStart.cpp",
+        ("a use stays in the start", "", takes("std::cmp_less_equal(End + Bytes(), Head)", "true"))),
     *of("spill-tail", "elements", "rewrites/SpillTail.cpp",
         ("an element is read at once", "reference kept", returns("bool isOnlyValue", "true")),
         ("an assignment gives a value", "result kept", takes("cast<Expr>(Use[At])->isPRValue()", "!isa<ArraySubscriptExpr>(Use[At])")),

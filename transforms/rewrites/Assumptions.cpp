@@ -38,22 +38,14 @@ std::string doubtAboutCallees(Editor &Edits, const KernelSource &Source) {
   return "";
 }
 
-std::set<Constant> constantsAbove(const Span &Body, const Instance &In) {
-  std::set<Constant> Above = In.Model->Constants;
-  std::erase_if(Above, [&](const Constant &Each) {
-    return !Each.IsGlobal ||
-           (Each.Where.File == Body.File->Path && Each.Offset >= Body.Begin);
-  });
-  return Above;
-}
-
 Lines constantsAsTheyAre(Editor &Edits, const KernelSource &Source,
                          const std::set<std::string> &Except) {
   Span Body = kernelBody(Edits, Source);
   std::map<std::string, std::set<int64_t>> Values;
   for (const Instance &In : Source.instances())
-    for (const Constant &Each : constantsAbove(Body, In))
-      if (!Except.contains(Each.Name))
+    for (const Constant &Each : In.Model->Constants)
+      if (Each.IsGlobal && !Except.contains(Each.Name) &&
+          (Each.Where.File != Body.File->Path || Each.Offset < Body.Begin))
         Values[Each.Name].insert(Each.Value);
   Lines Tests;
   // Where they differ among the instances, the proof was made for each.

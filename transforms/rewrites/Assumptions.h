@@ -14,9 +14,6 @@ void requireNoDirectives(Editor &Edits, const KernelSource &Source);
 /// A Candidate's Doubt if a function that the kernel calls holds an `#if`.
 std::string doubtAboutCallees(Editor &Edits, const KernelSource &Source);
 
-/// The constants of \p In that code in the kernel's \p Body can name.
-std::set<Constant> constantsAbove(const Span &Body, const Instance &In);
-
 /// "RADIUS == 8" for each constant that the kernel uses, that code right below
 /// it can name, and that is not among \p Except.
 Lines constantsAsTheyAre(Editor &Edits, const KernelSource &Source,

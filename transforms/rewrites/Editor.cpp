@@ -52,7 +52,8 @@ std::string SourceFile::indentationAt(size_t Offset) const {
   return Text.substr(Start, Text.find_first_not_of(" \t", Start) - Start);
 }
 
-std::string_view directiveAt(const SourceFile &File, size_t Index) {
+/// "include" for the `#` of an `#include`; empty for other tokens.
+static std::string_view directiveAt(const SourceFile &File, size_t Index) {
   const std::vector<Token> &Tokens = File.Tokens;
   return Tokens[Index].StartsDirective && Index + 1 < Tokens.size()
              ? Tokens[Index + 1].Text

@@ -35,9 +35,6 @@ struct SourceFile {
   int conditionalDepth(size_t Begin, size_t End) const;
 };
 
-/// "include" for the `#` of an `#include`; empty for other tokens.
-std::string_view directiveAt(const SourceFile &File, size_t Index);
-
 /// Bytes of a file.
 struct Span {
   const SourceFile *File = nullptr;

@@ -235,7 +235,9 @@ Candidate move(const KernelSource &Source, const Group &Moved,
   } catch (const Refusal &Why) {
     if (!Stays.Rooms.empty())
       throw;
-    Made = spillToPool(Source, Moved.Arrays, Stays, Why);
+    // No launcher would test the block for uses of the start.
+    Made = spillToPool(Source, Moved.Arrays,
+                       {.Divided = Stays.Divided, .Head = Stays.Head}, Why);
     if (Source.project().settings().Forms > Edition::First)
       Made.Slowdown = LeaseShare;
   }

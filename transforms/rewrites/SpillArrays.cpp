@@ -330,9 +330,8 @@ private:
       if (!Text)
         hide(Into, Function, Array);
       else if (Array == Stays.Divided)
-        Replacements[Array] = {formatv("const {0} {1}({2}, {3});",
-                                       dividedType(*Text, Stays), Text->Name,
-                                       Holder, numberOf(Array))};
+        Replacements[Array] = {dividedDeclaration(
+            *Text, Stays, formatv("{0}, {1}", Holder, numberOf(Array)))};
       else if (Order)
         Replacements[Array] = {formatv(
             "smfit::Reordered<{0}, {1}, {2}> {3}({4});", Text->argument(),

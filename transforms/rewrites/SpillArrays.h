@@ -14,8 +14,10 @@ using WrittenArrays = std::vector<const WrittenArray *>;
 struct StartUses {
   /// Where the array's name ends in each, in the kernel's file.
   std::set<size_t> Names;
-  /// A constant expression that is false in builds with other constants.
-  std::string Holds;
+  /// For what they were marked: the array's extents, as `char[16][256][4]`; a
+  /// test of constants; and the longest sides of a block.
+  std::string Shape, Holds;
+  BlockShape Block = {};
 };
 
 /// What stays shared of the arrays that move; by default, nothing.

@@ -3,6 +3,7 @@
 #include "transforms/frontend/Reach.h"
 #include "transforms/rewrites/Declarations.h"
 #include "transforms/rewrites/Launcher.h"
+#include "transforms/rewrites/SpillTail.h"
 #include "transforms/support/Words.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -138,7 +139,7 @@ Candidate spillToScratch(const KernelSource &Source, const WrittenArrays &Moved,
         Sizes.emplace_back(sizeCode(Edits, Source, *Array)
                                .value_or(std::to_string(Array->bytes())));
     if (Array == Stays.Divided)
-      Size = formatv("smfit::tailBytes({0}, {1})", Size, Stays.Head);
+      Size = dividedBytes(Size, Stays);
   }
   for (auto [Size, Room] : llvm::zip(Sizes, Rooms))
     Size = formatv("smfit::spilledBytes({0}, {1})", Size, Room);

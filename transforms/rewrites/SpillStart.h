@@ -7,8 +7,7 @@
 
 namespace smfit {
 
-/// Those that stay within the first \p Head bytes of a divisible array. None
-/// where another build might differ in a way that ported code cannot test.
+/// Those that stay within the first \p Head bytes of a divisible array.
 StartUses usesOfStart(const KernelSource &Source, const WrittenArray &Array,
                       uint64_t Head);
 

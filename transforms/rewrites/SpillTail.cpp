@@ -12,6 +12,7 @@
 #include "transforms/rewrites/Divergence.h"
 #include "transforms/rewrites/HiddenUses.h"
 #include "transforms/rewrites/LaunchIndices.h"
+#include "transforms/rewrites/Launcher.h"
 #include "transforms/rewrites/MacroWords.h"
 #include "transforms/rewrites/Mentions.h"
 #include "transforms/rewrites/Sizes.h"
@@ -329,13 +330,26 @@ bool isDivisible(const KernelSource &Source, const WrittenArray &Array) {
   }
 }
 
-std::string dividedType(const ArrayText &Text, const Remains &Stays) {
+std::string dividedDeclaration(const ArrayText &Text, const Remains &Stays,
+                               const std::string &Place) {
   if (Stays.Start.Names.empty())
-    return llvm::formatv("smfit::Divided<{0}, {1}>", Text.argument(),
-                         Stays.Head);
-  return llvm::formatv("smfit::DividedWithStart<{0}, {1}, {2}, {3}>",
-                       Text.argument(), Stays.Head, Stays.Divided->bytes(),
-                       Stays.Start.Holds);
+    return llvm::formatv("const smfit::Divided<{0}, {1}> {2}({3});",
+                         Text.argument(), Stays.Head, Text.Name, Place);
+  return llvm::formatv(
+      "const smfit::DividedWithStart<{0}, {1}, {2}> {3}({4}, {5});",
+      Text.argument(), Stays.Head, Stays.Start.Shape, Text.Name, Place,
+      Stays.Start.Holds);
+}
+
+std::string dividedBytes(const std::string &Size, const Remains &Stays) {
+  std::string Tail =
+      llvm::formatv("smfit::tailBytes({0}, {1})", Size, Stays.Head);
+  if (Stays.Start.Names.empty())
+    return Tail;
+  const auto &[X, Y, Z] = Stays.Start.Block;
+  return llvm::formatv(
+      "{0}.x <= {1} && {0}.y <= {2} && {0}.z <= {3} ? {4} : {5}",
+      Launcher::Block, X, Y, Z, Tail, Size);
 }
 
 void editDividedUses(Editor &Edits, const KernelSource &Source,
@@ -346,7 +360,7 @@ void editDividedUses(Editor &Edits, const KernelSource &Source,
   if (!Start.Names.empty())
     Edits.include(*Body.File, Body.Begin, "smfit_start.h");
   for (size_t Name : Start.Names)
-    Edits.insert(*Body.File, Name, ".start()");
+    Edits.insert(*Body.File, Name, ".start");
   for (const auto &[In, Variable] : Array.Uses)
     for (const Nest &Use : usesOf(*In, *Variable))
       editUse(Edits, *In, Use, Text);

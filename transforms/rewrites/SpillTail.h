@@ -17,8 +17,13 @@ uint64_t spareBytes(const KernelSource &Source, const WrittenArrays &Moved,
 /// that nothing can tell where they lie.
 bool isDivisible(const KernelSource &Source, const WrittenArray &Array);
 
-/// The type that the divided array of \p Stays gets.
-std::string dividedType(const ArrayText &Text, const Remains &Stays);
+/// Of the divided array of \p Stays. \p Place is code for its memory and
+/// number.
+std::string dividedDeclaration(const ArrayText &Text, const Remains &Stays,
+                               const std::string &Place);
+
+/// Code for what a launcher allocates for it, given code for its \p Size.
+std::string dividedBytes(const std::string &Size, const Remains &Stays);
 
 /// Edits the uses of a divisible array, but not its declaration.
 void editDividedUses(Editor &Edits, const KernelSource &Source,

@@ -76,38 +76,46 @@ int main() {
   EXPECT_EQ(Run.Output, "0 0 0 0 ");
 }
 
-TEST(RewriteRun, UsesOfAnArraysStartServeOtherBuildsOrTrap) {
+TEST(RewriteRun, UsesOfAnArraysStartServeOtherBuilds) {
   TestProject Project(TestFiles{{"main.cu", R"(#include <stdio.h>
 #ifndef ROW
-#define ROW 3
+#define ROW (1 + 2)
+#endif
+#ifndef BLOCK
+#define BLOCK 128
 #endif
 __global__ void k(int *p) {
   __shared__ int a[16][256];
   const int t = threadIdx.x;
-  for (int i = 0; i < 16; i++) a[i][t] = i * t;
+  for (int i = t; i < 4096; i += blockDim.x) a[i / 256][i % 256] = i;
   __syncthreads();
-  if (t == 0) *p = a[ROW][200];
+  if (t == BLOCK - 1) *p = a[ROW][200] + a[15][t];
 }
 int main() {
   int *p, seen = 0;
   cudaMalloc(&p, sizeof seen);
-  k<<<1, 256>>>(p);
-  if (cudaMemcpy(&seen, p, sizeof seen, cudaMemcpyDeviceToHost)) seen = -1;
+  k<<<1, BLOCK>>>(p);
+  cudaMemcpy(&seen, p, sizeof seen, cudaMemcpyDeviceToHost);
   printf("%d", seen);
 })"}});
-  ASSERT_EQ(smfit(Project, {"port", "main.cu", "--target", "sm_13", "--rewrite",
-                            "spill", "--apply"})
-                .Status,
-            0);
-  auto Printed = [&](const std::string &Build) {
-    return smfit(Project, {"emulate", "--target", "sm_13", "--", "sh", "-c",
-                           Build + " -arch=sm_13 main.cu && ./a.out"})
-        .Output;
+  auto Printed = [&](const std::string &Flags, const std::string &Target) {
+    ProcessResult Run =
+        smfit(Project,
+              {"emulate", "--target", Target, "--sanitize", "--", "sh", "-c",
+               "nvcc -arch=" + Target + " " + Flags + " main.cu && ./a.out"});
+    EXPECT_EQ(Run.Status, 0) << Flags << Run.Errors;
+    return Run.Output;
   };
-  EXPECT_EQ(Printed("nvcc"), "600");
-  EXPECT_EQ(Printed("nvcc -DROW=15"), "3000");
-  EXPECT_EQ(Printed("sed -i 's/start().ROW./start()[15]/' main.cu && nvcc"),
-            "-1");
+  std::map<std::string, std::string> Original;
+  for (const char *Flags : {"", "-DROW=15", "-DBLOCK=256"})
+    Original[Flags] = Printed(Flags, "sm_35");
+  smfit(Project, {"port", "main.cu", "--target", "sm_13", "--rewrite", "spill",
+                  "--apply"});
+  ASSERT_THAT(Project.read("main.cu"),
+              testing::HasSubstr("a.start[ROW][200] + a.start[15][t]"));
+  for (const auto &[Flags, Expected] : Original)
+    for (const char *Target : {"sm_13", "sm_35"})
+      EXPECT_EQ(Printed(Flags, Target), Expected) << Flags << Target;
 }
 
 TEST(RewriteRun, PolyfillForANewToolkit) {

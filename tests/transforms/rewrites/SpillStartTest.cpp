@@ -9,68 +9,82 @@ using testing::AllOf;
 using testing::HasSubstr;
 using testing::Not;
 
-struct Pieces {
-  std::string Top = "#define T 256\n";
-  std::string Body = "a[p[t]][t]++; p[t] = a[3][t];";
-  std::string Launch = "k<<<4, T>>>(p);";
-};
-
-std::string portOf(const Pieces &With) {
+std::string portOf(const std::string &Body, const std::string &Top = "",
+                   const std::string &Launch = "k<<<4, 256>>>(p);") {
   return ported(proposeTailSpill,
-                With.Top +
-                    "__global__ void k(int *p) {\n"
+                Top +
+                    "\n__global__ void k(int *p) {\n"
                     "  __shared__ int a[16][256];\n"
-                    "  const int t = threadIdx.x % 512 + T - T;\n  " +
-                    With.Body + "\n}\nvoid run(int *p, int n) {\n" +
-                    With.Launch + "\n}\n")
+                    "  const int t = threadIdx.x;\n  a[p[t]][t]++;\n  " +
+                    Body + "\n}\nvoid run(int *p, int n) {\n" + Launch +
+                    "\n}\n")
       .text();
 }
 
 TEST(SpillStart, MarksTheUsesThatStayBelowTheBorder) {
   EXPECT_THAT(
-      portOf({.Body = "a[14][t] = a[15][t]; if (t < 192) a[15][t]++;"
-                      "if (t < 193) a[15][t]--; p[0] = a[p[t]][0];"
-                      "a[0][t] = sizeof a[0];"}),
+      portOf("a[14][t] = a[15][t]; a[15][t % 192]++; a[15][t % 193]--;"
+             "int row = t >> 5; p[0] = a[row + 7][t] + a[row + 8][t];"
+             "a[0][t] = sizeof a[0];"),
       AllOf(HasSubstr("#include \"smfit_start.h\""),
             HasSubstr("const smfit::DividedWithStart<int[16][256], 16128, "
-                      "16384, (T == 256)> a(smfit_spill, 0);"),
-            HasSubstr("a.start().write[14][t] = a[15][t];"),
-            HasSubstr("(t < 192) a.start().write[15][t]++;"),
-            HasSubstr("(t < 193) a.write[15][t]--; p[0] = a[p[t]][0];"),
-            HasSubstr("a.start().write[0][t] = sizeof (int[256]);")));
+                      "char[16][256][4]> a(smfit_spill, 0, true);"),
+            HasSubstr("a.write[p[t]][t]++;"),
+            HasSubstr("a.start.write[14][t] = a[15][t];"),
+            HasSubstr("a.start.write[15][t % 192]++; a.write[15][t % 193]--;"),
+            HasSubstr("a.start[row + 7][t] + a[row + 8][t];"),
+            HasSubstr("a.start.write[0][t] = sizeof (int[256]);")));
 }
 
-TEST(SpillStart, TakesEveryLaunchIntoAccount) {
-  Pieces Row{.Body = "a[p[t]][0]++; p[t] = a[14][t];"};
-  EXPECT_THAT(portOf(Row), HasSubstr("a.start()[14][t]"));
-  for (const char *More : {"k<<<4, 2 * T>>>(p);", "k<<<4, n>>>(p);"})
-    EXPECT_THAT(portOf({.Body = Row.Body, .Launch = Row.Launch + More}),
-                HasSubstr("= a[14][t]"))
-        << More;
+TEST(SpillStart, HasTheLauncherTestTheBlock) {
+  std::string Read = "p[t] = a[14][t];";
+  EXPECT_THAT(
+      portOf(Read, "", "k<<<4, 256>>>(p); k<<<4, dim3(8, 2)>>>(p);"),
+      AllOf(HasSubstr("a.start[14][t]"),
+            HasSubstr("{smfit_block.x <= 256 && smfit_block.y <= 2 && "
+                      "smfit_block.z <= 1 ? smfit::tailBytes(sizeof("
+                      "int[16][256]), 16128) : sizeof(int[16][256])}")));
+  for (const char *Launch : {"k<<<4, 512>>>(p);", "k<<<4, n>>>(p);",
+                             "#define GO(f) f<<<4, 256>>>(p)\nGO(k);"})
+    EXPECT_THAT(portOf(Read, "", Launch), HasSubstr("= a[14][t]")) << Launch;
 }
 
-TEST(SpillStart, MarksNothingWhereAnotherBuildCouldUndoTheProof) {
-  const Pieces Plain;
-  for (const Pieces &Each : std::vector<Pieces>{
-           {.Top = Plain.Top + "#define WIDTH 256\n",
-            .Launch = "k<<<4, WIDTH>>>(p);"},
-           {.Top = Plain.Top + "namespace tuned { const int Row = 3; }\n",
-            .Body = "a[p[t]][t]++; p[t] = a[tuned::Row][t];"},
-           {.Top = Plain.Top + "#ifdef UP\n#define ROW(i) (15 - i)\n#else\n"
-                               "#define ROW(i) i\n#endif\n",
-            .Body = "a[p[t]][t]++; p[t] = a[ROW(0)][t];"},
-           {.Top = Plain.Top + "__device__ int row() {\n#ifdef UP\n"
-                               "return 15;\n#endif\nreturn 0; }\n",
-            .Body = "a[p[t]][t]++; p[t] = a[row()][t];"},
-           {.Top = Plain.Top + "const int Row = 3;\n",
-            .Body = "p[0] = a[Row][t]; { int Row = *p; a[Row][t]++; }"},
-           {.Launch = "dim3 block(T);\n#ifdef WIDE\nblock.x *= 2;\n#endif\n"
-                      "k<<<4, block>>>(p);"}})
-    EXPECT_THAT(portOf(Each),
-                AllOf(HasSubstr("smfit::Divided<"), Not(HasSubstr("start"))));
-  EXPECT_THAT(portOf({.Launch = "#ifdef LOUD\nconst int every = 5;\n#endif\n" +
-                                Plain.Launch}),
-              HasSubstr("a.start()[3][t]"));
+TEST(SpillStart, HasTheKernelTestTheConstantsOfItsSubscripts) {
+  EXPECT_THAT(portOf("p[t] = STEPS * a[ROW + OFF + Last][t * Step];",
+                     "#define ROW (1 << 1)\n#define OFF -1\n#define STEPS 4\n"
+                     "enum { First, Last };\nconst int Step = 1;"),
+              HasSubstr("a(smfit_spill, 0, (Last) == 1 && (OFF) == -1 && "
+                        "(ROW) == 2 && (Step) == 1);"));
+}
+
+TEST(SpillStart, FollowsNothingElse) {
+  const std::string Top = R"(#define SUM 1 + 2
+#define AT(i) i
+#define NOTHING
+#ifdef MOVING
+#define STEP(x) x++
+#else
+#define STEP(x)
+#endif
+#define OWN later
+typedef float Real;
+namespace tuned { const int Row = 3; }
+__device__ int row() { return 0; })";
+  for (const char *Body :
+       {"*p = a[2 * SUM][t];", "*p = a[AT(1)][t];", "*p = a[1 NOTHING][t];",
+        "*p = a[sizeof(Real)][t];", "*p = a[tuned::Row][t];",
+        "*p = a[row()][t];", "int i = 0; STEP(i); *p = a[i][t];",
+        "int i = 0; i += *p; *p = a[i][t];",
+        "const int later = 1; *p = a[OWN][t];",
+        "*p = a[(unsigned)(t - 300) % 16][t];",
+        "*p = a[(unsigned char)(0 - t) / 16][t];",
+        "const uint3 threadIdx = {900}; *p = a[14][threadIdx.x];",
+        "\n#ifdef MORE\n*p = 1;\n#endif\n*p = a[0][t];"})
+    EXPECT_THAT(portOf(Body, Top),
+                AllOf(HasSubstr("smfit::Divided<"), Not(HasSubstr("start"))))
+        << Body;
+  EXPECT_THAT(portOf("*p = a[0][t];", "#define start 5"),
+              HasSubstr("smfit::Divided<"));
 }
 
 } // namespace

@@ -15,12 +15,11 @@ Candidates proposeTail(const KernelSource &Source) {
   return All;
 }
 
-/// Other builds may have another WIDTH, so no use is marked as in SpillStart.h.
+/// The block is not known, so no use is marked as in SpillStart.h.
 std::string withBody(const std::string &Body,
                      const std::string &Array = "int a[16][256]",
-                     const std::string &Launch = "k<<<4, WIDTH>>>(p);") {
-  return "#define WIDTH 256\n"
-         "#define SWAP(x, y) { int old = x; x = y; y = old; }\n"
+                     const std::string &Launch = "k<<<4, n>>>(p);") {
+  return "#define SWAP(x, y) { int old = x; x = y; y = old; }\n"
          "__device__ int first(const int &x) { return x; }\n"
          "__global__ void k(int *p) {\n  __shared__ " +
          Array + ";\n  const int t = threadIdx.x;\n  " + Body +

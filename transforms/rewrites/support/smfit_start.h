@@ -1,8 +1,8 @@
 // Spares the uses of a divided array that stay in its shared start the choice
 // between its parts. Written by smfit; free to copy and change.
 //
-// `a.start()[i][j]` and `a.start().write[i][j]` are such uses. Should one of
-// them pass the start after all, the kernel stops at a trap when `a` ends.
+// `a.start[i][j]` and `a.start.write[i][j]` are such uses. If you change their
+// subscripts, remove `.start`.
 
 #ifndef SMFIT_START_H
 #define SMFIT_START_H
@@ -15,62 +15,90 @@ namespace smfit {
 
 // These are in smfit_tail.h, which may lie in another folder.
 template <class Array_, size_t Room_> struct Parts;
-template <class Array_, size_t Room_> struct Divided;
 template <class Parts_> struct Reader;
 template <class Parts_> struct Writer;
 template <class Item_, class Parts_, template <class> class User_> struct Rows;
 
-// Without Proved_, it chooses a part as any use does.
-template <class Parts_, bool Proved_> struct StartOf : Parts_ {
+// Whether Shape_ is this array's type with its elements as bytes.
+template <class Item_, class Shape_> struct HasShape {
+  enum { value_ = 0 };
+};
+template <class Item_, size_t Bytes_> struct HasShape<Item_, char[Bytes_]> {
+  enum { value_ = sizeof(Item_) == Bytes_ };
+};
+template <class Row_, size_t Count_, class Shape_, size_t Inner_>
+struct HasShape<Row_[Count_], Shape_[Count_][Inner_]>
+    : HasShape<Row_, Shape_[Inner_]> {};
+
+// Like Parts, but the whole array may have moved.
+template <class Array_, size_t Room_> struct MovableParts {
+  typedef Parts<Array_, Room_> Parts_;
   typedef typename Parts_::Item_ Item_;
 
-  __device__ Item_ *own(int at_) const {
-    *last_ = at_ > *last_ ? at_ : *last_;
-    return Parts_::head() + at_;
+  __device__ bool inStart(int at_) const {
+    return marked_ || at_ < (int)Parts_::kept_;
   }
-  __device__ Item_ load(int at_) const {
-    if (Proved_)
-      return *own(at_);
-    return Parts_::load(at_);
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 200
+  __device__ Item_ &item(int at_) const {
+    Item_ *const head_ = Parts_::head(), *const near_ = moved_ ? far_ : head_;
+    return (inStart(at_) ? near_ : far_)[at_];
   }
+  __device__ Item_ load(int at_) const { return item(at_); }
   __device__ Item_ store(int at_, Item_ value_) const {
-    if (!Proved_)
-      return Parts_::store(at_, value_);
-    *own(at_) = value_;
+    item(at_) = value_;
     return value_;
   }
+#else
+  __device__ Item_ load(int at_) const {
+    if (!moved_ && inStart(at_))
+      return Parts_::head()[at_];
+    return far_[at_];
+  }
+  __device__ Item_ store(int at_, Item_ value_) const {
+    if (!moved_ && inStart(at_))
+      Parts_::head()[at_] = value_;
+    else
+      far_[at_] = value_;
+    return value_;
+  }
+#endif
 
-  int *last_;
+  Item_ *far_; // Where element 0 would be in global memory.
+  bool moved_, marked_;
 };
 
-// The uses were marked for an array of Bytes_, in a build where Holds_ is true.
-template <class Array_, size_t Room_, size_t Bytes_, bool Holds_>
-struct DividedWithStart : Divided<Array_, Room_> {
-  typedef StartOf<Parts<Array_, Room_>, Holds_ && sizeof(Array_) == Bytes_>
-      Start_;
+template <class Array_, size_t Room_>
+struct Uses : Rows<Array_, MovableParts<Array_, Room_>, Reader> {
+  __device__ void bind(MovableParts<Array_, Room_> given_) {
+    this->parts_ = write.parts_ = given_;
+    this->first_ = write.first_ = 0;
+  }
 
-  struct Uses_ : Rows<Array_, Start_, Reader> {
-    Rows<Array_, Start_, Writer> write;
-  };
+  Rows<Array_, MovableParts<Array_, Room_>, Writer> write;
+};
+
+// The uses were marked for an array of Shape_, for constants with which holds_
+// is true, and for blocks up to some size. For a larger block the launcher
+// gives room for the whole array, which then moves there.
+template <class Array_, size_t Room_, class Shape_>
+struct DividedWithStart : Uses<Array_, Room_> {
+  typedef Parts<Array_, Room_> Fixed_;
 
   template <class Spill_>
-  __device__ DividedWithStart(const Spill_ &far_, int which_)
-      : Divided<Array_, Room_>(far_, which_), last_(0) {}
-  __device__ ~DividedWithStart() {
-    if (last_ >= (int)Start_::kept_)
-      asm("trap;");
+  __device__ DividedWithStart(const Spill_ &spill_, int which_, bool holds_) {
+    MovableParts<Array_, Room_> made_;
+    made_.moved_ =
+        spill_.start_[which_ + 1] - spill_.start_[which_] >= sizeof(Array_);
+    made_.far_ =
+        (typename Fixed_::Item_ *)spill_.place(which_, Fixed_::tailBytes_) -
+        (made_.moved_ ? 0 : (int)Fixed_::kept_);
+    made_.marked_ = false;
+    this->bind(made_);
+    made_.marked_ = holds_ && HasShape<Array_, Shape_>::value_;
+    start.bind(made_);
   }
 
-  __device__ Uses_ start() const {
-    Uses_ uses_;
-    uses_.parts_.tail_ = this->parts_.tail_;
-    uses_.parts_.last_ = &last_;
-    uses_.write.parts_ = uses_.parts_;
-    uses_.first_ = uses_.write.first_ = 0;
-    return uses_;
-  }
-
-  mutable int last_; // The highest element that those uses have named.
+  Uses<Array_, Room_> start;
 };
 
 } // namespace smfit
