@@ -1,7 +1,6 @@
 #include "transforms/rewrites/IndexRanges.h"
 
-#include "transforms/analysis/Locals.h"
-#include "transforms/rewrites/Declarations.h"
+#include "transforms/frontend/Syntax.h"
 #include "transforms/rewrites/MacroWords.h"
 
 #include "clang/AST/ASTContext.h"
@@ -52,11 +51,12 @@ IndexRanges::IndexRanges(Editor &Files, const Instance &In,
                          const BlockShape &Largest)
     : Files(Files), In(In), Largest(Largest) {}
 
-bool IndexRanges::isDeclaredInKernel(std::string_view Word) const {
+bool IndexRanges::mayBeLocal(std::string_view Word) const {
   bool Found = false;
   auto Meet = [&](const Decl *Each) {
     const auto *Named = dyn_cast<NamedDecl>(Each);
-    Found |= Named && Named->getNameAsString() == Word;
+    Found |= isa<UsingDirectiveDecl>(Each) ||
+             (Named && Named->getNameAsString() == Word);
     if (const auto *Enumeration = dyn_cast<EnumDecl>(Each))
       for (const EnumConstantDecl *Member : Enumeration->enumerators())
         Found |= Member->getName() == StringRef(Word);
@@ -84,10 +84,9 @@ bool IndexRanges::hasNoOtherMacro(SourceRange Code) {
 IndexRanges::Range IndexRanges::ofWord(const Expr &Code,
                                        const std::string &Text) {
   std::optional<int64_t> Value = constantValue(Code, In.Parsed->context());
-  if (!Value || llvm::any_of(In.Source->macros().wordsIn(Text),
-                             [&](const std::string &Word) {
-                               return isDeclaredInKernel(Word);
-                             }))
+  if (!Value ||
+      llvm::any_of(In.Source->macros().wordsIn(Text),
+                   [&](const std::string &Word) { return mayBeLocal(Word); }))
     return std::nullopt;
   if (Constants.emplace(Text, *Value).first->second != *Value)
     return std::nullopt;
@@ -98,17 +97,8 @@ IndexRanges::Range IndexRanges::ofLocal(const VarDecl &Variable) {
   if (auto [Known, IsNew] = Locals.try_emplace(&Variable); !IsNew)
     return Known->second;
   if (!Variable.isLocalVarDecl() || !Variable.hasLocalStorage() ||
-      !Variable.getInit() || !Variable.getType()->isIntegerType())
-    return std::nullopt;
-  // An instantiation may lack code that its template has.
-  const MacroWords &Macros = In.Source->macros();
-  if (!Variable.getType().isConstQualified() &&
-      (In.Function->isTemplateInstantiation() ||
-       llvm::any_of(Macros.wordsIn(kernelBody(Files, *In.Source).text()),
-                    [&](auto &Word) { return Macros.varies(Word); }) ||
-       llvm::any_of(namingsIn(In.Function->getBody()), [&](auto &Each) {
-         return Each.Variable == &Variable && Each.Kind != Naming::Effect::Read;
-       })))
+      !Variable.getInit() || !Variable.getType()->isIntegerType() ||
+      !Variable.getType().isConstQualified())
     return std::nullopt;
   Range Values = of(*Variable.getInit());
   if (!hasNoOtherMacro(Variable.getSourceRange()))
@@ -129,7 +119,7 @@ IndexRanges::Range IndexRanges::ofOperation(const Expr &Code) {
   const std::string Text = Written->text();
   for (auto [Axis, Side] : llvm::zip(std::string_view("xyz"), Largest))
     for (std::string Name : {"threadIdx", "blockDim"})
-      if (Text == Name + "." + Axis && !isDeclaredInKernel(Name))
+      if (Text == Name + "." + Axis && !mayBeLocal(Name))
         return Name == "blockDim" ? between(1, Side) : between(0, Side - 1);
 
   if (const auto *Number = dyn_cast<IntegerLiteral>(&Code);

@@ -1,6 +1,6 @@
 // The values that an index can take in any build, given a bound on the block
 // and some equations that the ported code can test. Only threadIdx, blockDim,
-// numbers, named constants, operators and locals that never change are
+// numbers, named constants, operators and const locals are
 // followed.
 
 #pragma once
@@ -14,8 +14,8 @@ namespace smfit {
 
 class IndexRanges {
 public:
-  /// The kernel of \p In holds no directive. No side of its blocks passes that
-  /// of \p Largest.
+  /// The kernel of \p In holds no directive, and no macro with several bodies.
+  /// No side of its blocks passes that of \p Largest.
   IndexRanges(Editor &Files, const Instance &In, const BlockShape &Largest);
 
   /// Of 64 bits and signed. Empty if \p Index is not followed, or may overflow.
@@ -31,7 +31,7 @@ private:
   Range ofOperation(const clang::Expr &Code);
   Range ofLocal(const clang::VarDecl &Variable);
   Range ofWord(const clang::Expr &Code, const std::string &Text);
-  bool isDeclaredInKernel(std::string_view Word) const;
+  bool mayBeLocal(std::string_view Word) const;
 
   Editor &Files;
   const Instance &In;

@@ -5,6 +5,7 @@
 
 #include "transforms/rewrites/ArrayUses.h"
 #include "transforms/rewrites/Assumptions.h"
+#include "transforms/rewrites/Declarations.h"
 #include "transforms/rewrites/IndexRanges.h"
 #include "transforms/rewrites/MacroWords.h"
 
@@ -60,6 +61,10 @@ StartUses usesOfStart(const KernelSource &Source, const WrittenArray &Array,
       Source.macros().isMacro("start"))
     return {};
   requireNoDirectives(Files, Source);
+  for (const std::string &Word :
+       Source.macros().wordsIn(kernelBody(Files, Source).text()))
+    if (Source.macros().varies(Word))
+      return {};
 
   StartUses Found{.Block = *Block};
   std::set<size_t> Others;
@@ -90,7 +95,7 @@ StartUses usesOfStart(const KernelSource &Source, const WrittenArray &Array,
   Found.Shape = llvm::formatv("char{0}[{1}]", Shape, elementBytes(First));
   Lines Tests;
   for (const auto &[Name, Value] : Constants)
-    Tests.push_back(llvm::formatv("({0}) == {1}", Name, Value));
+    Tests.push_back(llvm::formatv("(~{0}) == ~{1}", Name, Value));
   Found.Holds = Tests.empty() ? "true" : llvm::join(Tests, " && ");
   return Found;
 } catch (const Refusal &) {

@@ -89,7 +89,7 @@ __global__ void k(int *p) {
   const int t = threadIdx.x;
   for (int i = t; i < 4096; i += blockDim.x) a[i / 256][i % 256] = i;
   __syncthreads();
-  if (t == BLOCK - 1) *p = a[ROW][200] + a[15][t];
+  if (t == BLOCK - 1) *p = a[ROW + 1][200] + a[14 - ROW][200] + a[15][t];
 }
 int main() {
   int *p, seen = 0;
@@ -107,12 +107,12 @@ int main() {
     return Run.Output;
   };
   std::map<std::string, std::string> Original;
-  for (const char *Flags : {"", "-DROW=15", "-DBLOCK=256"})
+  for (const char *Flags : {"", "-DROW=1+2", "-DROW=14", "-DBLOCK=256"})
     Original[Flags] = Printed(Flags, "sm_35");
   smfit(Project, {"port", "main.cu", "--target", "sm_13", "--rewrite", "spill",
                   "--apply"});
   ASSERT_THAT(Project.read("main.cu"),
-              testing::HasSubstr("a.start[ROW][200] + a.start[15][t]"));
+              testing::HasSubstr("a.start[14 - ROW][200] + a.start[15][t]"));
   for (const auto &[Flags, Expected] : Original)
     for (const char *Target : {"sm_13", "sm_35"})
       EXPECT_EQ(Printed(Flags, Target), Expected) << Flags << Target;

@@ -24,7 +24,7 @@ std::string portOf(const std::string &Body, const std::string &Top = "",
 TEST(SpillStart, MarksTheUsesThatStayBelowTheBorder) {
   EXPECT_THAT(
       portOf("a[14][t] = a[15][t]; a[15][t % 192]++; a[15][t % 193]--;"
-             "int row = t >> 5; p[0] = a[row + 7][t] + a[row + 8][t];"
+             "const int row = t >> 5; p[0] = a[row + 7][t] + a[row + 8][t];"
              "a[0][t] = sizeof a[0];"),
       AllOf(HasSubstr("#include \"smfit_start.h\""),
             HasSubstr("const smfit::DividedWithStart<int[16][256], 16128, "
@@ -53,8 +53,8 @@ TEST(SpillStart, HasTheKernelTestTheConstantsOfItsSubscripts) {
   EXPECT_THAT(portOf("p[t] = STEPS * a[ROW + OFF + Last][t * Step];",
                      "#define ROW (1 << 1)\n#define OFF -1\n#define STEPS 4\n"
                      "enum { First, Last };\nconst int Step = 1;"),
-              HasSubstr("a(smfit_spill, 0, (Last) == 1 && (OFF) == -1 && "
-                        "(ROW) == 2 && (Step) == 1);"));
+              HasSubstr("a(smfit_spill, 0, (~Last) == ~1 && (~OFF) == ~-1 && "
+                        "(~ROW) == ~2 && (~Step) == ~1);"));
 }
 
 TEST(SpillStart, FollowsNothingElse) {
@@ -62,9 +62,9 @@ TEST(SpillStart, FollowsNothingElse) {
 #define AT(i) i
 #define NOTHING
 #ifdef MOVING
-#define STEP(x) x++
+#define EACH for (int i = 0; i < 16; i++)
 #else
-#define STEP(x)
+#define EACH
 #endif
 #define OWN later
 typedef float Real;
@@ -73,8 +73,8 @@ __device__ int row() { return 0; })";
   for (const char *Body :
        {"*p = a[2 * SUM][t];", "*p = a[AT(1)][t];", "*p = a[1 NOTHING][t];",
         "*p = a[sizeof(Real)][t];", "*p = a[tuned::Row][t];",
-        "*p = a[row()][t];", "int i = 0; STEP(i); *p = a[i][t];",
-        "int i = 0; i += *p; *p = a[i][t];",
+        "*p = a[row()][t];", "const int i = 0; EACH *p = a[i][t];",
+        "int i = 0; *p = a[i][t];", "using namespace tuned; *p = a[Row][t];",
         "const int later = 1; *p = a[OWN][t];",
         "*p = a[(unsigned)(t - 300) % 16][t];",
         "*p = a[(unsigned char)(0 - t) / 16][t];",

@@ -79,7 +79,8 @@ struct Uses : Rows<Array_, MovableParts<Array_, Room_>, Reader> {
 
 // The uses were marked for an array of Shape_, for constants with which holds_
 // is true, and for blocks up to some size. For a larger block the launcher
-// gives room for the whole array, which then moves there.
+// gives room for the whole array, which then moves there. holds_ is written
+// with `~`, which tells 2 from a macro such as `1 + 1`.
 template <class Array_, size_t Room_, class Shape_>
 struct DividedWithStart : Uses<Array_, Room_> {
   typedef Parts<Array_, Room_> Fixed_;
