@@ -1,6 +1,5 @@
 #include "transforms/rewrites/Editor.h"
 
-#include "transforms/rewrites/EarlierHeaders.h"
 #include "transforms/support/Embedded.h"
 #include "transforms/support/LineEnds.h"
 #include "transforms/support/Words.h"
@@ -182,10 +181,8 @@ bool Editor::holdsHeader(const std::string &Path,
                                               : Files.read(Path).value_or("");
   std::erase(Found, '\r');
   // Of a header in parts a project has only some; see HeaderParts.h.
-  return Found == Text ||
-         Found == headerInEdition(std::string(Text), Edition::Second) ||
-         (Text.find("// part ") != std::string_view::npos &&
-          Found.starts_with(Text.substr(0, Text.find('\n'))));
+  return Found == Text || (Text.find("// part ") != std::string_view::npos &&
+                           Found.starts_with(Text.substr(0, Text.find('\n'))));
 }
 
 void Editor::addHeader(const std::string &Path, const std::string &Header) {

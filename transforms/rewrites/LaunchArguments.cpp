@@ -97,6 +97,30 @@ static bool isOnlyRead(const Instance &In, const ParmVarDecl &Parameter) {
              });
 }
 
+/// Whether it is a number that is read in one place, outside loops. A copy made
+/// at the top would only hold registers until then.
+static bool isNumberReadOnce(const Instance &In, const ParmVarDecl &Parameter) {
+  std::vector<Naming> Names = namingsIn(In.Function->getBody());
+  std::erase_if(Names, [&](auto &Each) { return Each.Variable != &Parameter; });
+  if (!Parameter.getType()->isArithmeticType() || Names.size() != 1)
+    return false;
+  const auto *Cast = dyn_cast<ImplicitCastExpr>(Names[0].Path.end()[-2]);
+  return Cast && Cast->getCastKind() == CK_LValueToRValue &&
+         llvm::none_of(Names[0].Path,
+                       llvm::IsaPred<ForStmt, WhileStmt, DoStmt,
+                                     CXXForRangeStmt, LambdaExpr>);
+}
+
+/// Whether every build and instantiation has the same statements as these.
+static bool hasOneBody(Editor &Edits, const KernelSource &Source) {
+  Span Body = kernelBody(Edits, Source);
+  const MacroWords &Macros = Source.macros();
+  return !Source.worst().Function->isTemplateInstantiation() &&
+         !Body.File->hasConditionals(Body.Begin, Body.End) &&
+         llvm::none_of(Macros.wordsIn(Body.text()),
+                       [&](auto &Word) { return Macros.varies(Word); });
+}
+
 static std::string readerStatement(Editor &Edits, const KernelSource &Source,
                                    unsigned Index, std::vector<Note> &Notes) {
   const ParmVarDecl &Written = *Source.written().getParamDecl(Index);
@@ -109,6 +133,8 @@ static std::string readerStatement(Editor &Edits, const KernelSource &Source,
   bool IsTypeTaken =
       asksForType(Words) && Words.contains(Written.getNameAsString());
   bool IsShared = true, IsRecord = false;
+  bool IsReadLate = Source.project().settings().Forms >= Edition::Third &&
+                    hasOneBody(Edits, Source);
   for (const Instance &In : Source.instances()) {
     const ParmVarDecl &Own = *In.Function->getParamDecl(Index);
     bool IsRead = !IsTypeTaken && isOnlyRead(In, Own);
@@ -117,6 +143,7 @@ static std::string readerStatement(Editor &Edits, const KernelSource &Source,
                                ", and its type has a copy constructor or a "
                                "destructor of its own"};
     IsShared &= IsRead;
+    IsReadLate &= isNumberReadOnce(In, Own);
     IsRecord |= Own.getType()->isRecordType();
   }
   VariableText Text = variableText(Edits, Worst, Written);
@@ -129,7 +156,7 @@ static std::string readerStatement(Editor &Edits, const KernelSource &Source,
     Notes.push_back({Where, "each thread copies " + named(Text.Name) +
                                 ", since it may change it"});
   std::string Declared = Text.declared(Text.Name);
-  if (IsRecord && IsShared)
+  if ((IsRecord || IsReadLate) && IsShared)
     Declared = (Written.getType().isLocalConstQualified() ? "" : "const ") +
                Text.declared("&" + Text.Name);
   return llvm::formatv("{0} = smfit_reader.next<{1}>();", Declared,

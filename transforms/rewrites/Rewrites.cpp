@@ -1,7 +1,5 @@
 #include "transforms/rewrites/Rewrites.h"
 
-#include "transforms/rewrites/EarlierHeaders.h"
-
 #include <stdexcept>
 
 namespace smfit {
@@ -10,9 +8,7 @@ Analysis withEdits(const Analysis &Project, const Candidate &Change) {
   std::map<std::string, std::vector<Edit>> ByFile;
   for (const Edit &Each : Change.Edits)
     ByFile[Each.File].push_back(Each);
-  FileContents Contents;
-  for (const auto &[File, Text] : Change.NewFiles)
-    Contents[File] = headerInEdition(Text, Project.settings().Forms);
+  FileContents Contents = Change.NewFiles;
   for (const auto &[File, Edits] : ByFile)
     try {
       Contents[File] = applyEdits(Project.sources().bytes(File).value(), Edits);

@@ -1,8 +1,6 @@
 #include "transforms/plan/Planner.h"
 #include "Analysed.h"
 
-#include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/CRC.h"
 #include "llvm/Support/FormatVariadic.h"
 
 namespace smfit {
@@ -102,29 +100,23 @@ int main() { k<<<1, 1024>>>(0); })"}});
   EXPECT_EQ(Last(Edition::First, {.IsTimed = true}), End);
 }
 
-TEST(Planner, WritesAndKeepsTheHeaderOfAnEarlierEdition) {
-  const char *Source = R"(
+TEST(Planner, MarksUsesOfTheStartFromTheThirdEditionOn) {
+  TestProject Project(TestFiles{{"main.cu", R"(
 __global__ void k(int *p) {
   __shared__ int a[4096];
   for (int i = 0; i < 64; i++) a[p[i]] += 1;
-  p[0] = a[p[1]];
+  p[0] = a[threadIdx.x];
 }
-int main() { k<<<1, 1>>>(0); })";
-  TestProject Project(TestFiles{{"main.cu", Source}});
-  auto Header = [&](Edition Forms) {
+int main() { k<<<1, 1>>>(0); })"}});
+  auto Text = [&](Edition Forms) {
     return Planner(analyse(Project).withEdition(Forms))
         .plan({})
-        .Chosen.Changes.at(Project.path("smfit_tail.h"));
+        .Chosen.Changes.at(Project.path("main.cu"));
   };
-  std::string Earlier = Header(Edition::Second);
-  EXPECT_EQ(llvm::crc32(llvm::arrayRefFromStringRef(Earlier)), 0x8ed1ef22U)
-      << "saved results hold for that text alone";
-  EXPECT_NE(Header(CurrentEdition), Earlier);
-
-  TestProject Ported(TestFiles{{"main.cu", Source}, {"smfit_tail.h", Earlier}});
-  Plan Again = Planner(analyse(Ported)).plan({}).Chosen;
-  EXPECT_THAT(Again.Changes.at(Ported.path("main.cu")), HasSubstr("Divided"));
-  EXPECT_FALSE(Again.Changes.contains(Ported.path("smfit_tail.h")));
+  EXPECT_THAT(Text(CurrentEdition), HasSubstr("= a.start[threadIdx.x];"));
+  EXPECT_THAT(
+      Text(Edition::Second),
+      testing::AllOf(HasSubstr("Divided<"), HasSubstr("= a[threadIdx.x];")));
 }
 
 TEST(Planner, OverlapsLoadsAndDividesVectorsFromTheThirdEditionOn) {

@@ -383,18 +383,33 @@ TEST(LaunchArguments, CopiesOnlyWhatAThreadMayChange) {
               HasSubstr("3: threads may change 'b'"));
 }
 
-TEST(LaunchArguments, MovesAsManyNumbersAsItMust) {
+std::string withManyNumbers(const std::string &Body) {
   std::string Parameters = "double *g", Arguments = "0";
   for (int Index = 0; Index < 34; ++Index) {
     Parameters += ", double a" + std::to_string(Index);
     Arguments += ", 1";
   }
-  Ported Result = ported(proposeMovedArguments,
-                         "__global__ void k(" + Parameters +
-                             ") { *g = a33; }\nint main() { k<<<1, 1>>>(" +
-                             Arguments + "); }");
+  return "__global__ void k(" + Parameters + ") { " + Body +
+         " }\nint main() { k<<<1, 1>>>(" + Arguments + "); }";
+}
+
+TEST(LaunchArguments, MovesAsManyNumbersAsItMust) {
+  Ported Result = ported(proposeMovedArguments, withManyNumbers("*g = a33;"));
   EXPECT_EQ(Result.Change.Summary, "passes 4 arguments in global memory");
   EXPECT_EQ(Result.After.Kernels.at(0).Parameters.size(), 32U);
+}
+
+TEST(LaunchArguments, ReadsANumberWhereItsOnlyUseIs) {
+  auto Text = [](const std::string &Body) {
+    return ported(proposeMovedArguments, withManyNumbers(Body)).text();
+  };
+  EXPECT_THAT(Text("*g = a33;"),
+              HasSubstr("const double &a33 = smfit_reader.next<double>();"));
+  for (const char *Body :
+       {"*g = a33; g[1] = a33;", "for (int i = 0; i < 9; i++) g[i] = a33;",
+        "*g = ++a33;", "const double &seen = a33; *g = seen;",
+        "\n#ifdef MORE\na33 = 1;\n#endif\n*g = a33;"})
+    EXPECT_THAT(Text(Body), HasSubstr(" double a33 = smfit_reader")) << Body;
 }
 
 TEST(LaunchConstants, MovesTheLargestTable) {

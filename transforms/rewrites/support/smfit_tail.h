@@ -39,8 +39,8 @@ template <class Array_, size_t Room_> struct Parts {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 200
   // Branches would change which products the compiler fuses with sums.
   __device__ Item_ &item(int at_) const {
-    Item_ *const near_ = head(), *const far_ = tail_ - (int)kept_;
-    return (whole_ || at_ < (int)kept_ ? near_ : far_)[at_];
+    Item_ *const near_ = head() + at_, *const far_ = tail_ + (at_ - (int)kept_);
+    return *(whole_ || at_ < (int)kept_ ? near_ : far_);
   }
   __device__ Item_ load(int at_) const { return item(at_); }
   __device__ Item_ store(int at_, Item_ value_) const {
