@@ -98,17 +98,25 @@ static bool isOnlyRead(const Instance &In, const ParmVarDecl &Parameter) {
 }
 
 /// Whether it is a number that is read in one place, outside loops. A copy made
-/// at the top would only hold registers until then.
-static bool isNumberReadOnce(const Instance &In, const ParmVarDecl &Parameter) {
+/// at the top would only hold registers until then. Another build may take it
+/// by reference where a call or a macro gets it.
+static bool isNumberReadOnce(const Instance &In, const ParmVarDecl &Parameter,
+                             const Span &Body) {
   std::vector<Naming> Names = namingsIn(In.Function->getBody());
   std::erase_if(Names, [&](auto &Each) { return Each.Variable != &Parameter; });
-  if (!Parameter.getType()->isArithmeticType() || Names.size() != 1)
+  const std::string Text = Body.text();
+  if (!Parameter.getType()->isArithmeticType() || Names.size() != 1 ||
+      Parameter.getBeginLoc().isMacroID() ||
+      Names[0].Path.back()->getBeginLoc().isMacroID() ||
+      std::ranges::count(tokenize(Text), Parameter.getNameAsString(),
+                         &Token::Text) != 1)
     return false;
   const auto *Cast = dyn_cast<ImplicitCastExpr>(Names[0].Path.end()[-2]);
   return Cast && Cast->getCastKind() == CK_LValueToRValue &&
-         llvm::none_of(Names[0].Path,
-                       llvm::IsaPred<ForStmt, WhileStmt, DoStmt,
-                                     CXXForRangeStmt, LambdaExpr>);
+         llvm::none_of(
+             Names[0].Path,
+             llvm::IsaPred<ForStmt, WhileStmt, DoStmt, CXXForRangeStmt,
+                           LambdaExpr, CallExpr, CXXConstructExpr>);
 }
 
 /// Whether every build and instantiation has the same statements as these.
@@ -143,7 +151,7 @@ static std::string readerStatement(Editor &Edits, const KernelSource &Source,
                                ", and its type has a copy constructor or a "
                                "destructor of its own"};
     IsShared &= IsRead;
-    IsReadLate &= isNumberReadOnce(In, Own);
+    IsReadLate &= isNumberReadOnce(In, Own, kernelBody(Edits, Source));
     IsRecord |= Own.getType()->isRecordType();
   }
   VariableText Text = variableText(Edits, Worst, Written);

@@ -407,7 +407,9 @@ TEST(LaunchArguments, ReadsANumberWhereItsOnlyUseIs) {
               HasSubstr("const double &a33 = smfit_reader.next<double>();"));
   for (const char *Body :
        {"*g = a33; g[1] = a33;", "for (int i = 0; i < 9; i++) g[i] = a33;",
-        "*g = ++a33;", "const double &seen = a33; *g = seen;",
+        "*g = ++a33;", "*g = sqrt(a33);",
+        "\n#define HOOK(x)\nHOOK(a33); *g = a33;",
+        "const double &seen = a33; *g = seen;",
         "\n#ifdef MORE\na33 = 1;\n#endif\n*g = a33;"})
     EXPECT_THAT(Text(Body), HasSubstr(" double a33 = smfit_reader")) << Body;
 }
