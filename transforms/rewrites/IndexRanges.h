@@ -1,7 +1,6 @@
 // The values that an index can take in any build, given a bound on the block
 // and some equations that the ported code can test. Only threadIdx, blockDim,
-// numbers, named constants, operators and const locals are
-// followed.
+// numbers, named constants, operators and const locals are followed.
 
 #pragma once
 

@@ -122,11 +122,9 @@ static bool isNumberReadOnce(const Instance &In, const ParmVarDecl &Parameter,
 /// Whether every build and instantiation has the same statements as these.
 static bool hasOneBody(Editor &Edits, const KernelSource &Source) {
   Span Body = kernelBody(Edits, Source);
-  const MacroWords &Macros = Source.macros();
   return !Source.worst().Function->isTemplateInstantiation() &&
          !Body.File->hasConditionals(Body.Begin, Body.End) &&
-         llvm::none_of(Macros.wordsIn(Body.text()),
-                       [&](auto &Word) { return Macros.varies(Word); });
+         !Source.macros().variesIn(Body.text());
 }
 
 static std::string readerStatement(Editor &Edits, const KernelSource &Source,

@@ -73,6 +73,11 @@ bool MacroWords::varies(std::string_view Word) const {
   return Found != Bodies.end() && Found->second.Texts.size() > 1;
 }
 
+bool MacroWords::variesIn(std::string_view Code) const {
+  return llvm::any_of(wordsIn(Code),
+                      [&](const std::string &Word) { return varies(Word); });
+}
+
 MacroWords::MacroWords(const Analysis &Project, const std::set<size_t> &Units,
                        std::span<const std::string> MoreFiles) {
   std::set<std::string> Paths(MoreFiles.begin(), MoreFiles.end());

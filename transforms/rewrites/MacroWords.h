@@ -30,6 +30,8 @@ public:
   bool isMacro(std::string_view Word) const { return Bodies.contains(Word); }
   /// Whether it stands for other text in another configuration.
   bool varies(std::string_view Word) const;
+  /// Whether \p Code leads to such a macro.
+  bool variesIn(std::string_view Code) const;
   /// The words of \p Code and of the macros that it leads to, less members.
   WordSet wordsIn(std::string_view Code) const;
   /// Of \p Code and of the macros that it leads to.

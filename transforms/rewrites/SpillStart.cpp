@@ -58,13 +58,10 @@ StartUses usesOfStart(const KernelSource &Source, const WrittenArray &Array,
   Editor Files(Source.project().sources());
   std::optional<BlockShape> Block = longestSides(Source);
   if (Source.project().settings().Forms < Edition::Third || !Block ||
-      Source.macros().isMacro("start"))
+      Source.macros().isMacro("start") ||
+      Source.macros().variesIn(kernelBody(Files, Source).text()))
     return {};
   requireNoDirectives(Files, Source);
-  for (const std::string &Word :
-       Source.macros().wordsIn(kernelBody(Files, Source).text()))
-    if (Source.macros().varies(Word))
-      return {};
 
   StartUses Found{.Block = *Block};
   std::set<size_t> Others;

@@ -230,11 +230,8 @@ bool isInVaryingMacro(const Instance &In, const Nest &Use) {
     return false;
   const ASTContext &Context = In.Parsed->context();
   const SourceManager &Places = Context.getSourceManager();
-  const MacroWords &Macros = In.Source->macros();
-  return llvm::any_of(
-      Macros.wordsIn(Lexer::getSourceText(Places.getExpansionRange(Name),
-                                          Places, Context.getLangOpts())),
-      [&](const std::string &Word) { return Macros.varies(Word); });
+  return In.Source->macros().variesIn(Lexer::getSourceText(
+      Places.getExpansionRange(Name), Places, Context.getLangOpts()));
 }
 
 void editUse(Editor &Edits, const Instance &In, const Nest &Use,

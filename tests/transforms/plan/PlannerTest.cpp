@@ -70,11 +70,15 @@ TEST(Planner, FollowsItsPolicy) {
               testing::IsEmpty());
 }
 
+Plan planOf(const TestProject &Project, Edition Forms,
+            const Policy &Allowed = {}) {
+  return Planner(analyse(Project).withEdition(Forms)).plan(Allowed).Chosen;
+}
+
 std::vector<std::string> summariesOf(const TestProject &Project, Edition Forms,
                                      const Policy &Allowed) {
   std::vector<std::string> All;
-  for (Plan Chosen =
-           Planner(analyse(Project).withEdition(Forms)).plan(Allowed).Chosen;
+  for (Plan Chosen = planOf(Project, Forms, Allowed);
        const Step &Each : Chosen.Steps)
     All.push_back(Each.Summary);
   return All;
@@ -109,9 +113,7 @@ __global__ void k(int *p) {
 }
 int main() { k<<<1, 1>>>(0); })"}});
   auto Text = [&](Edition Forms) {
-    return Planner(analyse(Project).withEdition(Forms))
-        .plan({})
-        .Chosen.Changes.at(Project.path("main.cu"));
+    return planOf(Project, Forms).Changes.at(Project.path("main.cu"));
   };
   EXPECT_THAT(Text(CurrentEdition), HasSubstr("= a.start[threadIdx.x];"));
   EXPECT_THAT(
@@ -146,9 +148,7 @@ TEST(Planner, EachEditionHasItsOwnAtomicAdd) {
   TestProject Project(TestFiles{
       {"main.cu", "__global__ void k(float *p) { atomicAdd(p, 1); }"}});
   auto Header = [&](Edition Forms) {
-    return Planner(analyse(Project).withEdition(Forms))
-        .plan({})
-        .Chosen.Changes.at(Project.path("smfit_polyfill.h"));
+    return planOf(Project, Forms).Changes.at(Project.path("smfit_polyfill.h"));
   };
   auto Joins = HasSubstr("joinedAdd(");
   auto JoinsEarly = HasSubstr("triesAtFirst");
